@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from gridhall.caches import Same, cached
+from gridhall.caches import Alike, Same, cached
 from gridhall.design.campus import CampusDesign
 from gridhall.design.fills import Fill, Hall, holds, no_space, pods_text
 from gridhall.design.hall_plant import HallPlant, hall_plant
@@ -72,10 +72,14 @@ class Housing:
         """Without the plant's."""
         return total(part * count for part, count in self._parts)
 
+    @property
+    def parts(self) -> list[tuple[Purchase, float]]:
+        """Of the purchase and the plant."""
+        return [*self._parts, *self.plant.parts]
+
     @cached_property
     def usd_by_package(self) -> dict[str, float]:
-        """Of the purchase and the plant."""
-        return package_usd((*self._parts, *self.plant.parts))
+        return package_usd(self.parts)
 
     def monthly_usd(self, ownership: Ownership) -> float:
         return ownership.of_packages_usd(self.usd_by_package)
@@ -147,9 +151,14 @@ def beside(annex: Housing, rooms: np.ndarray, hall: shapely.Geometry) -> Housing
     return replace(annex, rooms_m=float(shapely.distance(shapely.points(rooms), hall).mean())) if len(rooms) else annex
 
 
-@cached(256)
 def core_housing(option: Option) -> Housing:
     """The core's own building, which is as long as its plant needs."""
+    return _core_housing(Alike(option, option.outline))
+
+
+@cached(256)
+def _core_housing(asked: Alike[Option]) -> Housing:
+    option = asked.value
     design, rules = option.cluster, option.study.catalog.block_rules[STANDARD]
     core = design.top(option.cores)
     room, plant = core_room(core.shape, design.lane_size), hall_plant(option.campus, core.part.load)

@@ -1,7 +1,7 @@
 """The buildings that an option could have: its halls with their fills and places, and the home of its top tier."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gridhall.design.blocks import Housing, core_housing
@@ -39,7 +39,7 @@ class Buildings:
     from_the_start: dict[HallPlace, Housing] = field(default_factory=dict)  # for the core's room, and installed racks
     opening: Part = field(default_factory=Part)  # what else the campus buys as it opens, but for site works
 
-    @property
+    @cached_property
     def fills(self) -> list[Fill]:
         return [fill for kind in self.kinds for fill in kind.fills]
 
@@ -58,6 +58,21 @@ class Buildings:
     def floors(self) -> Iterator[tuple[HallKind, Fill, Floor]]:
         for kind in self.kinds:
             yield from ((kind, fill, floor) for fill, floors in kind.floors.items() for floor in floors.values())
+
+    def unsurveyed(self, book: FloorBook, used: Collection[Fill]) -> list[tuple[Floor, int]]:
+        """The floors of these fills, and of those that cost little more to survey, each with its number of pods."""
+        found = []
+        for kind in self.kinds:
+            own = {floor.indoors for fill in used for floor in kind.floors.get(fill, {}).values()}
+            for fill, floors in kind.floors.items() if own else ():
+                found += [(one, fill.pods) for one in floors.values() if kind.slots[1:] or one.indoors in own]
+        return [one for one in found if not book.is_surveyed(*one)]
+
+    def with_only(self, fills: Collection[Fill]) -> "Buildings":
+        kinds = (
+            replace(one, floors={fill: one.floors[fill] for fill in one.fills if fill in fills}) for one in self.kinds
+        )
+        return replace(self, kinds=tuple(kinds))
 
 
 def make_buildings(option: Option, book: FloorBook, survey: Survey = "all") -> Buildings:

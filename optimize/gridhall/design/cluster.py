@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from gridhall.design.pods import Pod
 from gridhall.design.racks import busway_rows
 from gridhall.design.switch_blocks import SwitchBlock, core_block, spine_block
@@ -16,7 +19,7 @@ from gridhall.engineering.power.design import PowerDesign, PowerGroup
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.geometry.floor.grid import LaneSize
-from gridhall.geometry.floor.packing import least_column_usd, least_node_usd
+from gridhall.geometry.floor.packing import least_columns_usd, least_node_usd
 from gridhall.geometry.floor.pod_cables import PodShape, Stocks
 from gridhall.study.schema import Requirements
 
@@ -126,10 +129,9 @@ class ClusterDesign:
         usd = min(float(stock.price_usd(2 * self.lane_size.end_m)) for stock in (self.stocks.tray, self.stocks.duct))
         return usd if math.isfinite(usd) else 0
 
-    @cached_property
-    def ducted_link_usd(self) -> float:
+    def ducted_link_usd(self, duct_m: ArrayLike = 0) -> NDArray[np.float64]:
         """The least: it goes down into a duct and up again."""
-        return float(self.stocks.duct.price_usd(2 * (self.lane_size.end_m + self.lane_size.rules.duct_drop_m)))
+        return self.stocks.duct.price_usd(np.add(duct_m, 2 * (self.lane_size.end_m + self.lane_size.rules.duct_drop_m)))
 
     @cached_property
     def least_cables_usd(self) -> dict[Pod, float]:
@@ -143,18 +145,25 @@ class ClusterDesign:
 
     @cached_property
     def least_layouts_usd(self) -> float:
-        return self.least_layout_usd(self.racks)
-
-    def least_layout_usd(self, racks: int) -> float:
-        """What any layout of so many racks adds to that, since no spine stands inside a pod."""
-        size, duct_usd, usd = self.lane_size, self.ducted_link_usd, 0.0
-        for pod, count in self.pods_of(racks).items():
+        """What any layout adds to that, since no spine stands inside a pod."""
+        size, duct_usd, usd = self.lane_size, float(self.ducted_link_usd()), 0.0
+        for pod, count in self.pods_of(self.racks).items():
             links = len(pod.leaf_homes) * self.shape.leaf_uplinks
-            column_usd = least_column_usd(size, self.kinds_of_pod[pod], self.stocks.tray, math.inf)
+            column_usd = least_columns_usd(size, self.kinds_of_pod[pod], self.stocks.tray, math.inf)[0]
             usd += count * (
                 min(self.shape.group_spines * column_usd, links * duct_usd) - links * self.shortest_link_usd
             )
         return usd if math.isfinite(usd) else 0
+
+    @cached_property
+    def least_floor_usd(self) -> NDArray[np.float64]:
+        """What it adds in a hall with its own spines, by whether that has the last pod, and by its whole pods."""
+        usd = []
+        for (pod, shape), most in zip(self.kinds_of_pod.items(), (self.whole_pods, 1), strict=False):
+            column_usd = np.minimum(least_columns_usd(self.lane_size, shape, self.stocks.tray, math.inf, most), 1e12)
+            shortest_usd = len(pod.leaf_homes) * self.shape.leaf_uplinks * self.shortest_link_usd
+            usd.append(np.cumsum([0, *np.maximum(0, self.shape.group_spines * column_usd - shortest_usd)]))
+        return np.add.outer(usd[1] if self.last_pod else [0], usd[0])
 
     @property
     def compute_kw(self) -> float:

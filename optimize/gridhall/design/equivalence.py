@@ -1,6 +1,8 @@
 """Which sites give the model the same coefficients. On a long list many do, and they share one result."""
 
 from collections.abc import Callable, Hashable, Sequence
+from operator import le
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,17 @@ from gridhall.study.schema import Study
 from gridhall.study.sites import Site, with_steps
 
 LABELS = {"name": "", "lat": 0, "lon": 0, "notes": ()}
+
+
+class Offer(NamedTuple):
+    """Among sites of one kind, more power, sooner power and cheaper energy never make the best plan dearer."""
+
+    kind: Hashable
+    supply: tuple[float, ...]  # the less of each, the better. Sites with the same have the same plans
+    energy_usd_per_mwh: float
+
+    def is_no_worse_than(self, other: "Offer") -> bool:
+        return self.energy_usd_per_mwh <= other.energy_usd_per_mwh and all(map(le, self.supply, other.supply))
 
 
 class Equivalence:
@@ -39,6 +52,20 @@ class Equivalence:
             # A flat rate stands in for the power contract, which is among the fields.
             site_data.prices(GridRates(*np.ones((4, 12))))[0],
         )
+
+    def offer(self, site: Site) -> Offer:
+        carbon, study = self._study.carbon, self._study
+        if carbon.max_tonnes_per_year is not None or site.tariff or site.prices or site.energy_escalation:
+            return Offer(self.of(site), (), 0)
+        unpriced = {} if carbon.usd_per_tonne else {"co2_kg_per_mwh": 0}
+        if not isinstance(key := self.of(site.model_copy(update={"energy_usd_per_mwh": 0, **unpriced})), tuple):
+            return Offer(site, (), 0)
+        fields, feeds, prices = key
+        steps = [step for feed in feeds for step in feed]
+        waits = tuple(number for step in steps for number in (-step.total_kw, step.ready))
+        if study.schedule:  # racks are then installed from a feed's own date
+            return Offer(key, (), site.energy_usd_per_mwh)
+        return Offer((fields, tuple(step.contracted_kw for step in steps), prices), waits, site.energy_usd_per_mwh)
 
     def _most_drawn_kw(self, site_data: SiteData) -> float:
         if (key := (site_data.site.weather, site_data.installed)) not in self._most_kw:

@@ -1,6 +1,6 @@
 """What one search knows of each floor. Identical halls share one result, and so do their indoors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -26,6 +26,14 @@ class FloorBook:
             yield
         finally:
             self._tick = tick
+
+    def is_surveyed(self, floor: Floor, pods: int) -> bool:
+        return (floor, pods) in self._bounds_usd
+
+    def survey(self, floors: Iterable[tuple[Floor, int]]) -> None:
+        """Each with its number of pods."""
+        for floor, pods in sorted(floors, key=lambda one: -one[1]):
+            self.bound_usd(floor, pods)
 
     def known_bound_usd(self, floor: Floor, pods: int) -> float:
         """The full bound where this search has it; or else that of the indoors; or else a quick one."""

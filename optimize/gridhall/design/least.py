@@ -47,14 +47,17 @@ class Least:
     last_racks: int  # of the smaller last pod, which may cost less than its share
     lost_share: float  # of GPU time
     layouts_usd: float  # of cables over their least prices, which is charged from the first month
-    rooms_m2: float = 0  # of a new hall's electrical rooms and corridors, for each live rack beyond `last_racks`
+    floor_m2: float  # of a hall, for each live rack beyond `last_racks`
+    rooms_m2: float = 0  # and of its electrical rooms and corridors
 
     @classmethod
     def of_all(cls, each: Sequence["Least"]) -> "Least":
         rack, share, finished = np.min([(one.rack, one.share, one.finished) for one in each], axis=0)
         lost_share, layouts_usd = min(one.lost_share for one in each), min(one.layouts_usd for one in each)
-        last_racks, rooms_m2 = max(one.last_racks for one in each), min(one.rooms_m2 for one in each)
-        return cls(rack, share, finished, last_racks, lost_share, layouts_usd, rooms_m2)
+        floor_m2, rooms_m2 = min(one.floor_m2 for one in each), min(one.rooms_m2 for one in each)
+        return cls(
+            rack, share, finished, max(one.last_racks for one in each), lost_share, layouts_usd, floor_m2, rooms_m2
+        )
 
     def with_rough_power(self, catalog: Catalog, power: PowerDesign) -> "Least":
         rack, share, finished = (
@@ -119,7 +122,8 @@ def unpowered(design: ClusterDesign, cores: int) -> Least:
     finished += sum(frames[pod] * count for pod, count in design.pods_of(design.racks).items())
     lost_share = 1 - design.work.goodput if design.work else 0
     last_racks = design.racks % design.pod_racks
-    return Least(rack, pod / design.pod_racks, finished, last_racks, lost_share, design.least_layouts_usd)
+    floor_m2 = design.lane_size.pod_mm * design.lane_size.pitch_mm / 1e6 / design.pod_racks
+    return Least(rack, pod / design.pod_racks, finished, last_racks, lost_share, design.least_layouts_usd, floor_m2)
 
 
 @cached(64)

@@ -1,6 +1,6 @@
 """An option is a cluster design and a campus design on a site, with the size and home of the top tier."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -47,6 +47,11 @@ class Option:
     def joint_scenarios(self) -> list["Option"]:
         """The same on shared periods, as one model of all scenarios needs them."""
         return [self.on(site_data) for site_data in self.site_data.joint_scenarios]
+
+    @property
+    def outline(self) -> Hashable:
+        """All that its halls and their plots depend on. It is the same in every scenario."""
+        return self.campus, self.cores, self.top_hall
 
     @property
     def study(self) -> Study:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from gridhall.caches import cached
+from gridhall.caches import Alike, cached
 from gridhall.design.blocks import annexes, core_housing
 from gridhall.design.fills import Fill, Hall
 from gridhall.design.halls import has_new_top_hall, listed_hall, new_hall
-from gridhall.design.offers import bare_fills, housed_fills
+from gridhall.design.offers import bare_fills, offers
 from gridhall.design.option import Option
 from gridhall.design.site_works import laid_out, plot_for, yard_pad
 from gridhall.engineering.fabric.sizing import ceil_div
@@ -27,10 +27,14 @@ class Packing:
     most_racks: float  # in a new hall
 
 
-@cached(256)
 def pack(option: Option) -> Packing:
     """The first try that has a plot for all, or else the one for the fullest halls."""
-    first = None
+    return _pack(Alike(option, option.outline))
+
+
+@cached(256)
+def _pack(asked: Alike[Option]) -> Packing:
+    option, first = asked.value, None
     for most_racks, pad, pads in _pad_sizes(option):
         for is_last, sizes in _annex_sizes(option):
             packing = Packing(layout := laid_out(option, pad, pads, sizes), most_racks)
@@ -54,7 +58,7 @@ def _pad_sizes(option: Option) -> Iterator[tuple[float, Envelope, int]]:
     hall = new_hall(option)
     hall = hall if hall.sizes_m else _unlimited(hall)
     kinds = [hall, *[replace(hall, holds_top=True)] * has_new_top_hall(option)] * option.site.build_halls
-    housed = [(fill.racks, one.block.envelope) for kind in kinds for fill, one in housed_fills(option, kind).items()]
+    housed = [(fill.racks, one.block.envelope) for kind in kinds for fill, one in offers(option, kind).housings.items()]
     always = [core_housing(option).block.envelope] * option.has_core_room
     floors = (bare_fills(option, _unlimited(listed_hall(option, one))) for one in option.site.halls)
     listed = sum(fills[-1].racks for fills in floors if fills)

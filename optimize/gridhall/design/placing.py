@@ -13,7 +13,7 @@ from gridhall.design.blocks import Housing, annexes, beside, house
 from gridhall.design.fills import Fill, Hall, bare_fill, hall_floor, holds, possible_racks
 from gridhall.design.floors import FloorBook
 from gridhall.design.halls import listed_hall, of_size
-from gridhall.design.offers import housed_fills
+from gridhall.design.offers import offers
 from gridhall.design.option import Option
 from gridhall.design.places import HallPlace, duct_end, ducts_between, linked, listed_place, on_pad
 from gridhall.design.site_works import plot_for
@@ -143,7 +143,7 @@ class Placer:
             return replace(sized, top=self._top_in(sized, self._near(sized, slot, groups)))
 
         if hall.sizes_m:
-            racks = (fill.racks for fill in housed_fills(self.option, hall) if fill.racks <= self.most_racks)
+            racks = (fill.racks for fill in offers(self.option, hall).fills if fill.racks <= self.most_racks)
             hall = self._roomy_enough(hall, max(racks, default=0), with_top)
         else:
             hall = with_top(hall)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,20 @@ class Prices:
     seasons: tuple[tuple[float, float], ...]
 
     def usd(self, quantity: str) -> float:
-        return next((usd for name, usd in self.by_quantity if name == quantity), 0)
+        return self._usd.get(quantity, 0)
 
-    @property
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self.by_quantity)
+
+    @cached_property
+    def _usd(self) -> dict[str, float]:
+        return dict(self.by_quantity)
+
+    @cached_property
     def peak_share(self) -> float:
         return sum(share * part for share, part in self.seasons)
 

@@ -77,6 +77,20 @@ def offices(option: Option) -> Offices | None:
     return None if option.site.halls else Offices(*areas_m2, catalog.block_rules[STANDARD].verge_m)
 
 
+def office_works(option: Option) -> Purchase:
+    if not (plain := offices(option)):
+        return Purchase()
+    lines = [
+        ("offices", plain.office_m2, "m2", "office_usd_per_m2"),
+        ("parking", plain.parking_m2, "m2", "parking_usd_per_m2"),
+    ]
+    return _built(option.study.catalog.site_rules[STANDARD], lines)
+
+
+def _built(rules: SiteRules, lines: Sequence[tuple[str, float, str, str]]) -> Purchase:
+    return total(priced("building", item, amount, unit, rules, price) for item, amount, unit, price in lines)
+
+
 def plot_for(option: Option, envelopes: Collection[Envelope], beside_m: float = 0) -> Envelope:
     """With a verge all round. Whole metres let many designs share one layout."""
     verge_m = option.study.catalog.block_rules[STANDARD].verge_m
@@ -182,12 +196,7 @@ class SiteWorks:
             ("stormwater pond", self.pond_m2(piece), "m2", "pond_usd_per_m2"),
             ("fence", piece.fence_m, "m", "fence_usd_per_m"),
         ]
-        if not piece.users and (plain := offices(self.option)):
-            lines += [
-                ("offices", plain.office_m2, "m2", "office_usd_per_m2"),
-                ("parking", plain.parking_m2, "m2", "parking_usd_per_m2"),
-            ]
-        return total(priced("building", item, amount, unit, self.rules, price) for item, amount, unit, price in lines)
+        return _built(self.rules, lines) + (Purchase() if piece.users else office_works(self.option))
 
     def service_roads(self, user: User, housing: Housing) -> list[Box]:
         plot, road_m = self.net.plot(user), self.net.layout.brief.road_m
@@ -202,12 +211,12 @@ class SiteWorks:
         feeders = housing.feeders - (housing.standing.feeders if housing.standing else 0)
         return [
             (self.option.cluster.power.campus_feeder_per_m, feeders * self.feeder_m(plot) if plot else 0),
-            (self._a_metre_of_trench, sum(duct.length for duct in place.ducts)),
+            (self.trench_m, sum(duct.length for duct in place.ducts)),
             (self._a_square_metre_of_road, sum((road[2] - road[0]) * (road[3] - road[1]) for road in roads)),
         ]
 
     @cached_property
-    def _a_metre_of_trench(self) -> Purchase:
+    def trench_m(self) -> Purchase:
         return priced("building", "trench with its first duct", 1, "m", self.rules, "trench_usd_per_m")
 
     @cached_property

@@ -7,6 +7,8 @@ on which a search can branch; the halls are then, for each fill, how many are at
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from gridhall.design.buildings import Buildings
+from gridhall.design.fills import Fill
 from gridhall.model.decisions import Decisions
 from gridhall.model.halls import open_halls
 from gridhall.model.rules import Term, never_falls, total, variables
@@ -104,6 +106,25 @@ def fitting_spans(decisions: Decisions) -> dict[Choice, Span]:
     return spans
 
 
+def allowed_fills(buildings: Buildings, spans: Spans) -> set[Fill]:
+    """Those of which the spans leave room for a hall."""
+    found = set()
+    for number, kind in enumerate(buildings.kinds):
+        fuller = 0.0  # the fewest halls that are
+        for fill in reversed(kind.fills):
+            least, most = spans.get(("halls", number, fill.racks), ANY)
+            found |= {fill} if most > fuller else set()
+            fuller = max(fuller, least)
+    return found
+
+
+def keep_phasing(campus: CampusModel, opens: Sequence[tuple[Fill, int]]) -> None:
+    """Each hall is given with its first period."""
+    for time in campus.times:
+        for _, fill, count in open_halls(campus, time):
+            campus.require("first-stage", count == sum(one is fill and first <= time for one, first in opens))
+
+
 def order_months(spans: Spans) -> frozenset[int]:
     """Those in which a period must start for `keep_within`."""
     return frozenset(int(end) for key, span in spans.items() if key[0] == "feed" for end in span if math.isfinite(end))
@@ -119,9 +140,10 @@ def keep_within(campus: CampusModel, spans: Spans) -> None:
             campus.require("feed-orders", connected >= block.opened[time])
     numbers = {MIX: total(number * picked for number, picked in block.mix.items())}
     for number, kind in enumerate(campus.buildings.kinds):
-        for at, fill in enumerate(kind.fills):
-            if (key := ("halls", number, fill.racks)) in spans:
-                numbers[key] = total(block.halls[number, fuller.racks, campus.last] for fuller in kind.fills[at:])
+        for key in (choice for choice in spans if choice[:2] == ("halls", number)):
+            numbers[key] = total(
+                block.halls[number, one.racks, campus.last] for one in kind.fills if one.racks >= key[2]
+            )
     for choice, value in numbers.items():
         least, most = spans.get(choice, ANY)
         campus.require("first-stage", least == -math.inf or value >= least)

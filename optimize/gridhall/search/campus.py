@@ -1,4 +1,4 @@
-"""One option's campus model, solved on lower bounds for its floors and then on the floors it used, until they agree."""
+"""One option's campus model, solved with the halls that its phasing finds, and in full where that leaves a gap."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -8,15 +8,25 @@ from typing import NamedTuple
 import pyomo.core as pyo
 
 from gridhall.design.buildings import Buildings
+from gridhall.design.fills import Fill
 from gridhall.design.option import Option
 from gridhall.design.scenarios import CERTAIN, Odds
 from gridhall.design.sites import SiteData
 from gridhall.model.build import add_campus, choose_one
-from gridhall.model.decisions import Decisions, read_cost_usd, read_decisions, read_halls
-from gridhall.model.first_stage import FeedOrders, Spans, held_spans, keep_within, order_months
+from gridhall.model.decisions import Decisions, read_cost_usd, read_decisions
+from gridhall.model.first_stage import (
+    FeedOrders,
+    Spans,
+    allowed_fills,
+    held_spans,
+    keep_phasing,
+    keep_within,
+    order_months,
+)
 from gridhall.model.state import USD_PER_UNIT, CampusModel
 from gridhall.search.highs import BRANCHING, minimise
 from gridhall.search.layouts import Assumed, assume_floors, realise_floors, survey_new_halls
+from gridhall.search.phasing.search import phasings
 from gridhall.search.screening import assert_screening_held
 from gridhall.search.state import INNER_GAP_SHARE, Search, Solution
 from gridhall.search.watch import Stopped, Watch
@@ -78,48 +88,86 @@ def _solve(
     enough: Callable[[], float],
     spans: Spans | None,
 ) -> Iterator[Solved]:
-    """Pauses after a rough try, since another option may then be the likelier, and its plan cut this one short."""
+    """First by the phasing of its halls. It pauses after each step, since another option may then be the likelier."""
     odds, best, bound_usd = search.scenarios.odds if spans is None else CERTAIN, None, -math.inf
-    # Rough bounds on new halls' floors tie often, which makes branching slow. So they get one quick try to rule it out.
-    is_rough = gap < 1 and any(not kind.hall.is_listed for kind in buildings.kinds)
-    if is_rough and spans is None and search.best:  # near a good plan, even that try is slower than the survey
-        survey_new_halls(search, buildings, buildings.fills)
-        is_rough = False
+    offered = buildings.with_only(allowed_fills(buildings, spans)) if spans else buildings
+
+    def better(found: Solution | None) -> Solution | None:
+        if found is None or (best and best.cost_usd <= found.cost_usd):
+            return best
+        return Solution.of_campus([replace(one, buildings=buildings) for one in found.scenarios], odds)
+
+    def enough_usd() -> float:
+        return min(enough(), best.cost_usd * (1 - gap) if best else math.inf)
+
+    def solved(among: Buildings, opens: Sequence[tuple[Fill, int]] = ()) -> Iterator[Solved]:
+        return _model_steps(
+            search, watch, scenarios, among, odds, gap / 10 if opens and gap < 1 else gap, enough_usd, spans, opens
+        )
+
     try:
-        while True:
-            model, campuses, enough_usd = pyo.ConcreteModel(), [], enough()
-            for option in scenarios:
-                watch.tick()
-                campuses.append(add_campus(model, option, buildings))
-            if spans:
-                keep_within(campuses[0], spans)
-            assumed_usd = assume_floors(search, campuses)
-            choose_one(model, [campuses], odds)
-            search.counts["campus_solves"] += 1
-            tuning = BRANCHING if len(campuses) == 1 else None
-            outcome = minimise(model, watch, 1 if is_rough else gap, enough_usd / USD_PER_UNIT, tuning=tuning)
-            bound_usd, cost_usd = max(bound_usd, outcome.bound * USD_PER_UNIT), outcome.cost * USD_PER_UNIT
-            is_of_no_use = cost_usd >= search.best_usd * (1 - 1e-12) if spans is None else bound_usd >= enough_usd
-            if cost_usd == math.inf or (bound_usd >= enough_usd if is_rough else is_of_no_use):
-                break
-            used = read_halls(campuses[0], campuses[0].last)
-            if is_rough and watch.left_s:
-                if spans is None:  # the clock may stop during the pause
-                    best, _ = _realised(search, campuses, assumed_usd, odds)
+        for phasing in (
+            () if scenarios[1:] else phasings(scenarios[0], offered, search.book, watch, spans or {}, enough)
+        ):
+            bound_usd = max(bound_usd, phasing.bound_usd)
+            yield Solved(bound_usd, best)
+            is_hurried = not best and (gap >= 1 or (search.slack and not search.best))
+            if phasing.opens and bound_usd < enough_usd() and (phasing.is_final or is_hurried):
+                for _, found in solved(offered.with_only({fill for fill, _ in phasing.opens}), phasing.opens):
+                    best = better(found)
+                assert_bound_held(bound_usd, best)
                 yield Solved(bound_usd, best)
-                survey_new_halls(search, buildings, used)
-                is_rough = False
-                continue
-            if watch.left_s and survey_new_halls(search, buildings, used):  # or keep what there is
-                continue
-            found, is_exact = _realised(search, campuses, assumed_usd, odds)
-            best = found if found and (best is None or found.cost_usd < best.cost_usd) else best
-            if is_exact:
-                break
+            if bound_usd >= enough_usd():
+                return
+        if gap < 1:
+            survey_new_halls(search, offered)
+        for own_usd, found in solved(offered):
+            bound_usd, best = max(bound_usd, own_usd), better(found)
     except Stopped:
         if best is None:
             raise
     yield Solved(bound_usd, best)
+
+
+def assert_bound_held(bound_usd: float, found: Solution | None) -> None:
+    if found and bound_usd > found.cost_usd * (1 + 1e-7) + 1:
+        raise AssertionError(f"the bound of a phasing, {bound_usd:,.2f}, is above its cost, {found.cost_usd:,.2f}")
+
+
+def _model_steps(
+    search: Search,
+    watch: Watch,
+    scenarios: Sequence[Option],
+    buildings: Buildings,
+    odds: Odds,
+    gap: float,
+    enough: Callable[[], float],
+    spans: Spans | None,
+    opens: Sequence[tuple[Fill, int]],
+) -> Iterator[Solved]:
+    """The model is solved on lower bounds for its floors, and then on the floors that it used, until they agree."""
+    while True:
+        model, campuses, enough_usd = pyo.ConcreteModel(), [], enough()
+        for option in scenarios:
+            watch.tick()
+            campuses.append(add_campus(model, option, buildings))
+        if spans:
+            keep_within(campuses[0], spans)
+        if opens:
+            keep_phasing(campuses[0], opens)
+        assumed_usd = assume_floors(search, campuses)
+        choose_one(model, [campuses], odds)
+        search.counts["campus_solves"] += 1
+        tuning = BRANCHING if len(campuses) == 1 and not opens else None
+        outcome = minimise(model, watch, gap, enough_usd / USD_PER_UNIT, tuning=tuning)
+        bound_usd, cost_usd = outcome.bound * USD_PER_UNIT, outcome.cost * USD_PER_UNIT
+        is_of_no_use = cost_usd >= search.best_usd * (1 - 1e-12) if spans is None else bound_usd >= enough_usd
+        found, is_exact = (
+            (None, True) if cost_usd == math.inf or is_of_no_use else _realised(search, campuses, assumed_usd, odds)
+        )
+        yield Solved(bound_usd, found)
+        if is_exact or (found and gap >= 1):
+            return
 
 
 def _realised(

@@ -2,7 +2,9 @@
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from gridhall.design.blocks import shell
 from gridhall.design.halls import least_shell
@@ -12,6 +14,7 @@ from gridhall.design.option import Option
 from gridhall.design.periods import Period
 from gridhall.design.prices import Prices
 from gridhall.design.running import Usage, gpu_mean_kw, spells
+from gridhall.design.site_works import office_works
 from gridhall.design.supply import counted_kw, ready_steps
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.money.ownership import Ownership
@@ -34,23 +37,51 @@ class _MonthUsd(NamedTuple):
 
 
 class Screen:
+    """Its arrays have an entry for each set of feeds in each period."""
+
     def __init__(self, option: Option) -> None:
-        self._option, month = option, cache(lambda *prices: _Month(option, *prices))
-        each = zip(option.site_data.ownerships.least, option.prices, option.periods, strict=True)
+        self._option, month, periods, menus = (
+            option,
+            cache(lambda *prices: _Month(option, *prices)),
+            option.periods,
+            feed_menus_of(option),
+        )
+        each = zip(option.site_data.ownerships.least, option.prices, periods, strict=True)
         self._months = [month(ownership, prices, _dark_hours(option, period)) for ownership, prices, period in each]
-        self._always_usd = always_usd(option)
-        self._most_racks = [most_racks(option, period) + 1e-6 for period in option.periods]
+        self._present_months = np.array([period.present_months for period in periods])
+        self._always_usd = always_usd(option) - self._present_months @ [month.saving_usd for month in self._months]
+        gpu_usd = np.array([gpu_month_prices_usd(prices) for prices in option.prices])
+        self._all_lost_usd = self._present_months @ (gpu_usd[:, 1] * [period.demand_gpus for period in periods])
+        self._unready_usd = {
+            time: math.inf if owned_racks(option, time) else shut_usd(option, time)
+            for time, period in enumerate(periods)
+            if not is_ready(option.site_data, period)
+        }
+        design, installed_kw, counts = option.cluster, option.meter.peak_kw(option.installed), list(map(len, menus))
+        self._times, self._firsts = np.repeat(np.arange(len(menus)), counts), np.cumsum([0, *counts[:-1]])
+        self._supply_usd, minimum_kw, firm_kw = np.array([supply for menu in menus for supply in menu]).T
+        self._have_kw = np.maximum(0, firm_kw + option.most_gas_kw - installed_kw + 1e-3)
+        self._minimum_kw = np.maximum(0, minimum_kw - installed_kw)
+        by_period = [
+            (
+                owned_racks(option, time),
+                period.demand_gpus / design.gpus_per_rack,
+                most_racks(option, period) + 1e-6,
+                prices.usd("billed_kw"),
+            )
+            for time, (period, prices) in enumerate(zip(periods, option.prices, strict=True))
+        ]
+        self._fewest, self._wanted, self._most, self._demand_usd = np.array(by_period)[self._times].T
+        self._rent_usd = design.gpus_per_rack * gpu_usd[self._times, 0]
 
     def bound_usd(self, least: Least) -> float:
-        option = self._option
         months_usd = {month: month.usd(least) for month in dict.fromkeys(self._months)}
-        loads_kw = [option.meter.peak_kw(load_of(one)) for one in (least.rack, least.share, least.finished)]
-        bound_usd = self._always_usd + option.site_data.layout_share * least.layouts_usd
-        for time, (period, month) in enumerate(zip(option.periods, self._months, strict=True)):
-            lost_usd = least.lost_share * period.demand_gpus * gpu_month_prices_usd(month.prices)[1]
-            month_usd = self._period_usd(time, least.last_racks, months_usd[month], *loads_kw)
-            bound_usd += period.present_months * (month_usd + lost_usd - month.saving_usd)
-        return bound_usd - 1e-12 * abs(bound_usd) if bound_usd < math.inf else math.inf
+        usd = np.array([months_usd[month] for month in self._months])[self._times].T
+        by_period = np.minimum.reduceat(self._supply_usd + self._racks_usd(least, *usd), self._firsts)
+        by_period[list(self._unready_usd)] = list(self._unready_usd.values())
+        bound_usd = self._always_usd + self._option.site_data.layout_share * least.layouts_usd
+        bound_usd += least.lost_share * self._all_lost_usd + self._present_months @ by_period
+        return float(bound_usd - 1e-12 * abs(bound_usd)) if bound_usd < math.inf else math.inf
 
     def rent_saved_usd_per_kw(self, time: int, least: Least) -> float:
         """A month, by racks that one more kW lets go live."""
@@ -58,35 +89,27 @@ class Screen:
         rent_usd = gpu_month_prices_usd(month.prices)[0] * option.cluster.gpus_per_rack
         return (rent_usd - month.usd(least).shared) / option.meter.peak_kw(load_of(least.rack + least.share))
 
-    def _period_usd(
-        self, time: int, last: int, usd: _MonthUsd, rack_kw: float, share_kw: float, finished_kw: float
-    ) -> float:
+    def _racks_usd(self, least: Least, rack_usd: Any, shared_usd: Any, finished_usd: Any) -> Any:
         """The cost bends at a few numbers of racks, so it is least at one of those."""
-        option, design, period = self._option, self._option.cluster, self._option.periods[time]
-        prices, installed_kw = option.prices[time], option.meter.peak_kw(option.installed)
-        fewest, wanted = owned_racks(option, time), period.demand_gpus / design.gpus_per_rack
-        if not is_ready(option.site_data, period):
-            return math.inf if fewest else shut_usd(option, time)
-        rent_usd, demand_usd, least_usd = gpu_month_prices_usd(prices)[0], prices.usd("billed_kw"), math.inf
+        count, last, meter = self._option.cluster.racks, least.last_racks, self._option.meter
+        rack_kw, share_kw, finished_kw = (
+            meter.peak_kw(load_of(one)) for one in (least.rack, least.share, least.finished)
+        )
 
-        def racks_within(kw: float) -> float:
-            return (kw + min(last, kw / rack_kw) * share_kw) / (rack_kw + share_kw)
+        def racks_within(kw: Any) -> Any:
+            return (kw + np.minimum(last, kw / rack_kw) * share_kw) / (rack_kw + share_kw)
 
-        for supply in feed_menus_of(option)[time]:
-            have_kw = max(0, supply.firm_kw + option.most_gas_kw - installed_kw + 1e-3)
-            minimum_kw = max(0, supply.minimum_kw - installed_kw)
-            if have_kw >= finished_kw and self._most_racks[time] >= design.racks:
-                least_usd = min(least_usd, supply.usd + usd.finished + demand_usd * max(0, minimum_kw - finished_kw))
-            most = min(design.racks - 1, racks_within(have_kw), self._most_racks[time])
-            for bend in (
-                (fewest, last, wanted, *[racks_within(minimum_kw)] * bool(minimum_kw)) if most >= fewest else ()
-            ):
-                racks = max(fewest, min(most, bend))
-                owned_usd = min(racks, last) * usd.rack + max(0, racks - last) * usd.shared
-                unused_kw = max(0, minimum_kw - racks * rack_kw - max(0, racks - last) * share_kw)
-                rented_usd = max(0, wanted - racks) * design.gpus_per_rack * rent_usd
-                least_usd = min(least_usd, supply.usd + owned_usd + rented_usd + demand_usd * unused_kw)
-        return least_usd
+        most = np.minimum(np.minimum(count - 1, self._most), racks_within(self._have_kw))
+        bends = np.array([self._fewest, np.full_like(most, last), self._wanted, racks_within(self._minimum_kw)])
+        racks = np.maximum(self._fewest, np.minimum(most, bends))
+        beyond = np.maximum(0, racks - last)
+        usd = (racks - beyond) * rack_usd + beyond * shared_usd + np.maximum(0, self._wanted - racks) * self._rent_usd
+        usd += self._demand_usd * np.maximum(0, self._minimum_kw - racks * rack_kw - beyond * share_kw)
+        finished_usd = finished_usd + self._demand_usd * np.maximum(0, self._minimum_kw - finished_kw)
+        return np.minimum(
+            np.where(most >= self._fewest, usd.min(axis=0), math.inf),
+            np.where((self._have_kw >= finished_kw) & (self._most >= count), finished_usd, math.inf),
+        )
 
 
 def _dark_hours(option: Option, period: Period) -> tuple[float, float]:
@@ -112,6 +135,7 @@ class _Month:
             for name, plants in option.campus.plant_sizes().items()
         }
         self._opening_usd = monthly(option.site_data.fibre) + min(monthly(mix.purchase) for mix in option.mixes)
+        self._opening_usd += 0 if option.site_data.tenancy else monthly(office_works(option))
         self._shell_usd = 0 if option.site.halls else monthly(least_shell(option.site_data))
         self._room_usd_per_m2 = 0 if option.site.halls else monthly(shell(option.study.catalog, 1))
         self.saving_usd = installed_saving_usd(option, prices)
@@ -122,7 +146,9 @@ class _Month:
         racks_kw = load_of(least.rack).it_kw * count
         halls = 1 if option.site.halls else max(1, racks_kw / 1000 / option.study.hall.max_it_mw)
         rack_usd, both_usd = (self._usd(one * count, halls) / count for one in (least.rack, least.rack + least.share))
-        rooms_usd = least.rooms_m2 * self._room_usd_per_m2
+        # The least hall is counted already, and stands for a part of the floor.
+        floor_usd = max(0, least.floor_m2 * self._room_usd_per_m2 - ceil_div(halls, 1) * self._shell_usd / count)
+        rooms_usd = least.rooms_m2 * self._room_usd_per_m2 + floor_usd
         finished_usd = self._usd(least.finished, ceil_div(halls, 1)) + (count - least.last_racks) * rooms_usd
         return _MonthUsd(rack_usd, both_usd + rooms_usd, finished_usd)
 

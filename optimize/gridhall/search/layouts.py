@@ -1,7 +1,7 @@
 """The cheapest layout of a hall, proven by the floor MILP."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,18 +31,10 @@ class Realised(NamedTuple):
     is_exact: bool  # solving again could change nothing
 
 
-def survey_new_halls(search: Search, buildings: Buildings, used: Collection[Fill]) -> bool:
-    """Bounds all the floors of each kind of new hall that is used. Returns whether that told anything new.
-
-    A listed hall's floors can be large, and wait until a plan uses them.
-    """
-    risen = False
-    for kind in buildings.kinds:
-        if not kind.hall.is_listed and any(fill in kind.floors for fill in used):
-            for fill, floors in reversed(kind.floors.items()):
-                for floor in floors.values():
-                    risen |= search.book.known_bound_usd(floor, fill.pods) < search.book.bound_usd(floor, fill.pods)
-    return risen
+def survey_new_halls(search: Search, buildings: Buildings) -> None:
+    """Rough bounds tie often, which makes branching slow. A listed hall's floors can be large, and wait to be used."""
+    fills = [fill for kind in buildings.kinds if not kind.hall.is_listed for fill in kind.fills]
+    search.book.survey(buildings.unsurveyed(search.book, fills))
 
 
 def assume_floors(search: Search, campuses: Sequence[CampusModel]) -> Assumed:

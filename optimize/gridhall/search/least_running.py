@@ -1,20 +1,19 @@
 """What every screening bound shares: the least that feeds and running cost in a period."""
 
-import itertools
 import math
 from dataclasses import replace
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridhall.caches import cached
+from gridhall.caches import Alike, cached
 from gridhall.design.option import Option
 from gridhall.design.periods import Period
 from gridhall.design.prices import Prices
 from gridhall.design.running import Usage, running_usd, site_mean_kw
 from gridhall.design.sites import SiteData
-from gridhall.design.supply import connection, contracted_kw, firm_kw, ready_steps, step_kw
+from gridhall.design.supply import connection, contracted_kw, failure_groups, ready_steps, step_kw
 from gridhall.study.months import HOURS_PER_MONTH
 from gridhall.study.settings import Survive
 from gridhall.study.sites import Feed
@@ -60,10 +59,10 @@ def always_usd(option: Option) -> float:
     return usd
 
 
-def shut_usd(option: Option, time: int) -> float:
+def shut_usd(option: Option, time: int, counts_idle: bool = True) -> float:
     """A month with no rack live. Orders that wait cost no more than they would in use."""
     prices, least = option.prices[time], option.site_data.ownerships.least[time].by_package
-    waiting = option.site_data.idle_charges[time].items()
+    waiting = option.site_data.idle_charges[time].items() if counts_idle else ()
     idle_usd = sum(usd * min(share, least[package]) for package, (usd, share) in waiting if package != "land")
     rent_usd = option.periods[time].demand_gpus * gpu_month_prices_usd(prices)[0]
     return rent_usd + idle_usd - installed_saving_usd(option, prices)
@@ -78,38 +77,50 @@ class Supply(NamedTuple):
 
 
 def feed_menus_of(option: Option) -> list[list[Supply]]:
-    """For each period, the sets that no other beats."""
+    """For each period, the sets that no other beats, the cheapest first."""
     rates = tuple(max(0, prices.usd("contracted_kw")) for prices in option.prices)
-    return _feed_menus(option.site_data, option.feeds, option.survive, rates)
+    return _feed_menus(
+        option.site_data, Alike(option.feeds, tuple(one.name for one in option.feeds)), option.survive, rates
+    )
 
 
-@cached(64)
+@cached(1024)
 def _feed_menus(
-    site_data: SiteData, feeds: tuple[Feed, ...], survive: Survive, usd_per_kw: tuple[float, ...]
+    site_data: SiteData, alike: Alike[tuple[Feed, ...]], survive: Survive, usd_per_kw: tuple[float, ...]
 ) -> list[list[Supply]]:
-    prices = [[0, *itertools.accumulate(connection(feed, step).usd for step in feed.steps)] for feed in feeds]
-    signed_kw = [[0, *(step.contracted_kw for step in site_data.connections(feed))] for feed in feeds]
-
-    def supply(time: int, taken: tuple[int, ...]) -> Supply:
-        each_kw = [own[steps] for own, steps in zip(signed_kw, taken, strict=True)]
-        usd = sum(own[steps] for own, steps in zip(prices, taken, strict=True))
-        return Supply(
-            usd * site_data.ownerships.least[time].share["connection"] + usd_per_kw[time] * sum(each_kw),
-            sum(feed.min_billed_share * kw for feed, kw in zip(feeds, each_kw, strict=True)),
-            firm_kw(
-                feeds, survive, {feed.name: step_kw(feed, steps) for feed, steps in zip(feeds, taken, strict=True)}
-            ),
+    feeds = alike.value
+    by_steps = [  # for each feed: its price, what it has signed for and its capacity
+        np.array(
+            [
+                np.cumsum([0, *(connection(feed, step).usd for step in feed.steps)]),
+                [0, *(step.contracted_kw for step in site_data.connections(feed))],
+                [step_kw(feed, steps) for steps in range(len(feed.steps) + 1)],
+            ]
         )
+        for feed in feeds
+    ]
+    survivors = [[feed not in lost for feed in feeds] for lost in failure_groups(feeds, survive)]
 
-    menus = []
-    for time, period in enumerate(site_data.periods):
-        ready, menu = tuple(ready_steps(feed, period) for feed in feeds), list[Supply]()
-        if math.prod(steps + 1 for steps in ready) > MOST_FEED_SETS:
-            menu.append(Supply(0, 0, supply(time, ready).firm_kw))
-        else:
-            sets = [supply(time, taken) for taken in itertools.product(*(range(steps + 1) for steps in ready))]
-            for one in sorted(sets, key=lambda one: (one.usd, one.minimum_kw, -one.firm_kw)):
-                if not any(kept.minimum_kw <= one.minimum_kw and kept.firm_kw >= one.firm_kw for kept in menu):
-                    menu.append(one)
-        menus.append(menu)
-    return menus
+    @cache
+    def menu(ready: tuple[int, ...], share: float, rate_usd: float) -> list[Supply]:
+        if not feeds:
+            return [Supply(0, 0, 0)]
+        are_many = math.prod(steps + 1 for steps in ready) > MOST_FEED_SETS
+        taken = np.array(ready)[:, None] if are_many else np.indices(np.add(ready, 1)).reshape(len(feeds), -1)
+        usd, signed_kw, live_kw = np.stack([own[:, steps] for own, steps in zip(by_steps, taken, strict=True)], axis=1)
+        firm_kw = np.min([live_kw[left].sum(axis=0) for left in survivors], axis=0)
+        if are_many:
+            return [Supply(0, 0, float(firm_kw[0]))]
+        minimum_kw = np.array([feed.min_billed_share for feed in feeds]) @ signed_kw
+        sets = np.stack([share * usd.sum(axis=0) + rate_usd * signed_kw.sum(axis=0), minimum_kw, firm_kw])
+        sets, kept = sets[:, np.lexsort((-firm_kw, minimum_kw, sets[0]))], list[Supply]()
+        while sets.size:
+            kept.append(one := Supply(*sets[:, 0].tolist()))
+            sets = sets[:, (sets[1] < one.minimum_kw) | (sets[2] > one.firm_kw)]
+        return kept
+
+    each = zip(site_data.periods, site_data.ownerships.least, usd_per_kw, strict=True)
+    return [
+        menu(tuple(ready_steps(feed, period) for feed in feeds), ownership.share["connection"], rate_usd)
+        for period, ownership, rate_usd in each
+    ]

@@ -1,42 +1,38 @@
-"""Cheap lower bounds on the cost of options: each period alone, with the shortest cables."""
+"""Cheap lower bounds on the cost of options: each period alone, with its cheapest halls."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridhall.caches import cached
 from gridhall.design.blocks import core_housing
 from gridhall.design.campus import CampusDesign
 from gridhall.design.floors import FloorBook
-from gridhall.design.hall_costs import HallCosts, hall_costs, with_floors
+from gridhall.design.hall_costs import HallCosts, hall_costs, unused_groups_usd
 from gridhall.design.hall_plant import installed_plants
-from gridhall.design.installation import most_racks
 from gridhall.design.least import amounts, least_of, monthly_usd, rough_power
 from gridhall.design.least_floors import least_floors_usd
-from gridhall.design.least_site import NO_SITE, LeastSite, least_site
+from gridhall.design.least_site import LeastSite, on_any_site, on_its_site
 from gridhall.design.option import Option
-from gridhall.design.running import Usage, curtailed, lost_gpus, site_mean_kw
 from gridhall.design.sites import SiteData
-from gridhall.design.supply import ready_steps
-from gridhall.engineering.loads import Load
-from gridhall.engineering.money.bill import Plant
 from gridhall.engineering.money.ownership import Ownership
 from gridhall.model.decisions import Decisions
 from gridhall.search.family_screen import Screen
-from gridhall.search.infeasibility.quick import owned_racks
-from gridhall.search.least_running import (
-    always_usd,
-    feed_menus_of,
-    gpu_month_prices_usd,
-    is_ready,
-    least_running_usd,
-    shut_usd,
-)
+from gridhall.search.least_running import always_usd
+from gridhall.search.months import Live, Months, least_hubs_kw, lost_usd, none_live_usd, ways_to_be_live
 
-Halls = Callable[[Ownership], HallCosts]
+FEW_PERIODS = 6  # with no more, it adds little to the bound that halls stay once they are built
+MOST_STAYING_PODS = 300  # and with more, it takes too long
+
+
+class _Period(NamedTuple):
+    halls: HallCosts
+    usd: NDArray[np.float64]  # a month, of all else, for each way to be live
+    least_usd: float  # a month, of both
 
 
 def assert_screening_held(plans: Iterable[Decisions], book: FloorBook) -> None:
@@ -56,135 +52,125 @@ def family_bound_usd(option: Option) -> float:
     return Screen(option).bound_usd(least_of(option.cluster, option.cores))
 
 
-def design_bound_usd(option: Option) -> float:
+def design_bound_usd(option: Option, halls_stay: bool = False) -> float:
     """One bound serves every size and home of a design's core, but for the price of the larger cores' switches."""
     design, monthly = option.cluster, option.site_data.ownerships.least[-1].monthly_usd
     if not option.cores or option.site.halls:
         return 0
     least, own = (design.top(cores).part.purchase for cores in (design.core_sizes[0], option.cores))
     more_usd = max(0, monthly(own) - monthly(least))
-    return _design_bound_usd(option.site_data, option.campus) + option.periods[-1].present_months * more_usd
-
-
-@cached(65_536)
-def _design_bound_usd(site_data: SiteData, campus: CampusDesign) -> float:
-    option = Option(site_data, campus.cluster, campus, campus.cluster.core_sizes[0])
-    core, catalog = option.cluster.top(option.cores), option.study.catalog
-    power = rough_power(catalog, option.cluster.power, amounts(catalog, core.part))
-    return _bound_usd(
-        option,
-        lambda ownership: hall_costs(option, ownership, any_top=True),
-        lambda ownership: ownership.monthly_usd(core.early.purchase) + monthly_usd(ownership, power),
+    return (
+        _design_bound_usd(option.site_data, option.campus, halls_stay and _has_many_periods(option))
+        + option.periods[-1].present_months * more_usd
     )
 
 
-def screening_bound_usd(option: Option, site: LeastSite = NO_SITE, halls: Halls | None = None) -> float:
+@cached(65_536)
+def _design_bound_usd(site_data: SiteData, campus: CampusDesign, halls_stay: bool) -> float:
+    option = Option(site_data, campus.cluster, campus, campus.cluster.core_sizes[0])
+    core, catalog = option.cluster.top(option.cores), option.study.catalog
+    power = rough_power(catalog, option.cluster.power, amounts(catalog, core.part))
+
+    def opening_usd(ownership: Ownership) -> float:
+        return ownership.monthly_usd(core.early.purchase) + monthly_usd(ownership, power)
+
+    return _bound_usd(option, on_any_site(option, any_top=True), opening_usd, halls_stay, any_top=True)
+
+
+def screening_bound_usd(option: Option, site: LeastSite | None = None) -> float:
     """With the option's own halls and top tier, wherever they stand."""
 
     def opening_usd(ownership: Ownership) -> float:
         if not option.has_core_room:
-            return site.works_usd
+            return 0
         core, housing = option.cluster.top(option.cores), core_housing(option)
-        core_usd = ownership.monthly_usd(core.early.purchase + housing.groups[0].purchase)
-        return site.works_usd + core_usd + housing.monthly_usd(ownership)
+        return ownership.monthly_usd(core.early.purchase + housing.groups[0].purchase) + housing.monthly_usd(ownership)
 
-    cables_usd = option.site_data.layout_share * site.cables_usd
-    return _bound_usd(option, halls or partial(hall_costs, option), opening_usd) + cables_usd
+    return _bound_usd(option, site or on_any_site(option), opening_usd, _has_many_periods(option))
 
 
 def site_bound_usd(option: Option) -> float:
     """And with the roads and ducts of its layout."""
-    return screening_bound_usd(option, least_site(option))
+    return screening_bound_usd(option, on_its_site(option, {}))
 
 
 def floor_bound_usd(option: Option, book: FloorBook) -> float:
     """And with the floors of its plain halls."""
-    floors_usd = least_floors_usd(option, book)
-    halls = partial(with_floors, option, floors_usd=floors_usd) if floors_usd else None
-    return screening_bound_usd(option, least_site(option), halls)
+    return screening_bound_usd(option, on_its_site(option, least_floors_usd(option, book)))
 
 
 def bounds(book: FloorBook) -> tuple[Callable[[Option], float], ...]:
     """Each is dearer to find than the one before."""
-    return design_bound_usd, screening_bound_usd, site_bound_usd, partial(floor_bound_usd, book=book)
+    return (
+        design_bound_usd,
+        partial(design_bound_usd, halls_stay=True),
+        screening_bound_usd,
+        site_bound_usd,
+        partial(floor_bound_usd, book=book),
+    )
 
 
-def _bound_usd(option: Option, halls: Halls, opening_usd: Callable[[Ownership], float]) -> float:
+def _has_many_periods(option: Option) -> bool:
+    return len(option.periods) > FEW_PERIODS and option.cluster.whole_pods <= MOST_STAYING_PODS
+
+
+def _bound_usd(
+    option: Option, site: LeastSite, opening_usd: Callable[[Ownership], float], halls_stay: bool, any_top: bool = False
+) -> float:
     """Tries every number of live racks, with whole pods, halls, power groups and plant steps."""
-    design, site_data = option.cluster, option.site_data
-
-    @cache
-    def owned(ownership: Ownership) -> tuple[Any, Any, Load, Any]:
-        racks, usd, load = _by_live_racks(option, ownership, halls(ownership))
-        need_kw, monthly = option.meter.peak_kw(load + option.installed), ownership.monthly_usd
-        usd += opening_usd(ownership) + plant_usd(ownership, option.plants["main"], need_kw) + monthly(site_data.fibre)
-        usd += sum(monthly(part) * n for plant in installed_plants(option.campus).values() for part, n in plant.parts)
-        return racks, usd + racks / design.racks * min(monthly(mix.purchase) for mix in option.mixes), load, need_kw
-
-    racks, first_usd, load, _ = owned(site_data.ownerships.least[-1])
-    if np.isinf(first_usd[racks == design.racks]).all():
+    design, finished = option.cluster, hall_costs(option, -1, any_top)
+    if math.isinf(finished.finished_usd):
         return math.inf
-    burn_kw = racks / design.racks * min(mix.burn_kw for mix in option.mixes)
-    running = cache(lambda prices: least_running_usd(option, usage, prices))
-    usage = Usage(1, 0, load, racks * option.least_outage_hours, burn_kw)
-    bound_usd = always_usd(option) + (0 if option.shares_spines else site_data.layout_share * design.least_layouts_usd)
-    for time, (period, menu) in enumerate(zip(option.periods, feed_menus_of(option), strict=True)):
-        ownership, prices = site_data.ownerships.least[time], option.prices[time]
-        (_, usd, _, need_kw), (rent_usd, lost_usd) = owned(ownership), gpu_month_prices_usd(prices)
-        fewest = design.racks if period is option.periods[-1] else owned_racks(option, time)
-        month_usd = math.inf if fewest else shut_usd(option, time)
-        usd = usd + running(prices) + _curtailed_usd(option, time, usage, racks) + _idle_racks_usd(option, time, racks)
-        usd += np.maximum(0, period.demand_gpus - racks * design.gpus_per_rack) * rent_usd * period.may_rent
-        in_time = (racks >= fewest) & (racks <= most_racks(option, period) + 1e-6)
-        for supply in menu if is_ready(site_data, period) else ():
-            gas_kw = need_kw - supply.firm_kw - 1e-3
-            more_usd = (gas_kw > 0) * plant_usd(ownership, option.campus.gas, gas_kw) if option.most_gas_steps else 0
-            if supply.minimum_kw:
-                more_usd = more_usd + prices.usd("billed_kw") * prices.unused_kw(supply.minimum_kw, need_kw)
-            able = in_time & (gas_kw <= min(option.most_gas_kw, period.most("gas") + 1))
-            month_usd = min(month_usd, supply.usd + np.min(usd + more_usd, where=able, initial=math.inf))
-        bound_usd += period.present_months * (month_usd + lost_gpus(option, period) * lost_usd)
+    live = ways_to_be_live(design, min(design.whole_pods // 2, finished.fullest_pods))
+    months, each = Months(option, live, least_hubs_kw(option, live)), []
+    for time, ownership in enumerate(ownerships := option.site_data.ownerships.least):
+        if not time or ownership is not ownerships[time - 1] or option.prices[time] != option.prices[time - 1]:
+            halls = hall_costs(option, time, any_top)
+            open_usd = opening_usd(ownership) + _once_open_usd(option, ownership) + site.works_usd
+            halls_usd = np.where(
+                live.racks == design.racks, halls.finished_usd, halls.live_usd[live.last_pods, live.whole_pods]
+            )
+        usd = months.usd(time) + open_usd
+        each.append(_Period(halls, usd, min((usd + halls_usd).min(), none_live_usd(option, time))))
+    weights = np.array([period.present_months for period in option.periods])
+    alone_usd = weights * [period.least_usd for period in each]
+    early_usd = alone_usd[:-1].sum()
+    if halls_stay and early_usd < math.inf:
+        early_usd = max(early_usd, _with_halls_that_stay_usd(option, live, each[:-1]))
+    bound_usd = always_usd(option) + lost_usd(option) + site.more_usd + early_usd + alone_usd[-1]
     return float(bound_usd - 1e-9 * abs(bound_usd)) if bound_usd < math.inf else math.inf
 
 
-def _curtailed_usd(option: Option, time: int, usage: Usage, racks: Any) -> Any:
-    """With every feed step that is ready, and all the gas that is allowed."""
-    if not any(feed.curtailed_hours_per_year for feed in option.feeds):
-        return 0
-    steps, prices = {feed.name: ready_steps(feed, option.periods[time]) for feed in option.feeds}, option.prices[time]
-    cut = curtailed(
-        option, usage, racks * option.cluster.gpus_per_rack, steps, site_mean_kw(option, usage) - option.most_gas_kw
-    )
-    return (cut.standby_mwh * prices.usd("standby_MWh") + cut.paused_gpu_hours * prices.usd("paused_GPU_hours")) / 12
+def _with_halls_that_stay_usd(option: Option, live: Live, each: Sequence[_Period]) -> float:
+    """Of the first periods. Alone, each would have halls of just its own size."""
+    design, weights = option.cluster, [period.present_months for period in option.periods]
+    lasts, pods = (np.arange(count) for count in each[0].halls.built_usd.shape)
+    gained = np.subtract.outer(pods, pods)  # by the pods that are housed now, and before
+    first_usd, later_usd = np.cumsum(
+        [weight * np.array(one.halls[:2]) for weight, one in zip(weights, each, strict=False)][::-1], axis=0
+    )[::-1].swapaxes(0, 1)
+    saved = cache(lambda ownership: unused_groups_usd(design, ownership, pods[:, None], pods))
+    shut_usd, open_usd = 0.0, np.full((len(lasts), len(pods)), math.inf)
+    for time, period in enumerate(each):
+        added_usd = np.where(gained < 0, math.inf, later_usd[time][:, gained])
+        grown_usd = (open_usd[:, None, None] + added_usd).min(axis=3)  # by whether each has the last pod
+        open_usd = np.minimum(open_usd, shut_usd + first_usd[time])
+        open_usd = np.minimum(
+            open_usd, [np.min([grown_usd[had, last - had] for had in lasts[: last + 1]], axis=0) for last in lasts]
+        )
+        by_pods = np.full_like(open_usd, math.inf)
+        np.minimum.at(by_pods, (live.last_pods, live.whole_pods), period.usd)
+        by_pods[0, 0] = none_live_usd(option, time, with_halls=True)
+        month_usd = (np.minimum.accumulate(by_pods)[:, None] - saved(option.site_data.ownerships.least[time])).min(
+            axis=2
+        )
+        shut_usd, open_usd = (
+            shut_usd + weights[time] * none_live_usd(option, time),
+            open_usd + weights[time] * month_usd,
+        )
+    return min(shut_usd, open_usd.min())
 
 
-def _idle_racks_usd(option: Option, time: int, racks: Any) -> Any:
-    ordered_usd, share = option.site_data.idle_charges[time].get("compute", (0, 0))
-    return share and share * np.maximum(0, ordered_usd - racks * option.cluster.pod.rack.purchase.usd)
-
-
-def _by_live_racks(option: Option, ownership: Ownership, halls: HallCosts) -> tuple[Any, Any, Load]:
-    """Arrays of each number of live racks, without the last pod and with it: their indoor cost a month, and load."""
-    design, shape, monthly = option.cluster, option.cluster.shape, ownership.monthly_usd
-    rest, whole_racks = design.racks % design.pod_racks, design.whole_pods * design.pod_racks
-    racks: Any = np.concatenate([np.arange(1, whole_racks + 1), np.arange(1, design.racks + 1 if rest else 0)])
-    last = (np.arange(len(racks)) >= whole_racks).astype(int)
-    whole = np.maximum(0, -((rest * last - racks) // design.pod_racks))
-    usd = np.where(racks == design.racks, halls.finished_usd, halls.live_usd[last, whole])
-    usd += racks * monthly(design.pod.rack.purchase)
-    load, leaves = design.pod.rack.load * racks, 0
-    for (pod, cables_usd), count in zip(design.least_cables_usd.items(), (whole, last), strict=False):
-        usd += count * (monthly(pod.frame.purchase) + ownership.share["cabling"] * cables_usd)
-        load, leaves = load + pod.frame.load * count, leaves + pod.fabric.leaves * count
-    load += Load(design.switch_kw(-(-leaves // shape.group_leaves) * shape.group_spines))
-    if option.cores:
-        core = design.top(option.cores)
-        complete = whole > min(design.whole_pods // 2, halls.fullest_pods)
-        usd, load = usd + complete * monthly(core.late.purchase), load + core.early.load + core.late.load * complete
-    return racks, usd, load
-
-
-def plant_usd(ownership: Ownership, plant: Plant, duty_kw: Any) -> Any:
-    return ownership.monthly_usd(plant.spare) + ownership.monthly_usd(plant.step) * np.ceil(
-        duty_kw / plant.step_kw - 1e-4
-    )
+def _once_open_usd(option: Option, ownership: Ownership) -> float:
+    parts = [part for plant in installed_plants(option.campus).values() for part in plant.parts]
+    return sum(ownership.monthly_usd(part) * count for part, count in [(option.site_data.fibre, 1), *parts])

@@ -1,12 +1,13 @@
 """The options as a tree, opened only as far as it can win: a family on a site, its designs, and their options."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gridhall.design.campus import campus_designs
 from gridhall.design.cluster import ClusterDesign
-from gridhall.design.equivalence import Equivalence
+from gridhall.design.equivalence import Equivalence, Offer
 from gridhall.design.family import Family
 from gridhall.design.least import Least, least_of
 from gridhall.design.option import Option, options
@@ -20,18 +21,25 @@ Steps = Callable[[Option], Iterator[float]]  # on an option that passes the quic
 
 
 def branches(search: Search, steps: Steps) -> list[Branch]:
-    """One for each family on each site. The first by name stands for all equivalent sites."""
+    """One for each family on each site. Of sites with the same plans, the cheapest stands for all."""
     families, found = open_families(search), list[Branch]()
-    equivalence, trees = Equivalence(search.study, families, search.watch.tick), dict[Hashable, SiteTree]()
+    equivalence, offers = Equivalence(search.study, families, search.watch.tick), []
     for number, site in open_sites(search):
-        if tree := trees.get(key := equivalence.of(site)):
-            search.refused[site.name] = search.refused[tree.names[0]]
-        else:
-            tree = trees[key] = SiteTree(search, search.scenarios.site_data(number), steps)
-            found += [branch for family in families for branch in tree.branches(family)]
-        tree.names.append(site.name)
-        search.options_by_site[site.name] = tree.ends
-        search.counts["options"] += tree.ends
+        offers.append((equivalence.offer(site), site.name, number))
+    alike, unbeaten = defaultdict(list), defaultdict[Hashable, list[Offer]](list)
+    for offer, name, number in sorted(offers, key=lambda one: (one[0].energy_usd_per_mwh, one[0].supply)):
+        alike[offer[:2]].append((offer, name, number))
+    trees = []
+    for group in alike.values():
+        offer, _, number = group[0]
+        if not (is_beaten := any(other.is_no_worse_than(offer) for other in unbeaten[offer.kind])):
+            unbeaten[offer.kind].append(offer)
+        trees.append(SiteTree(search, search.scenarios.site_data(number), steps, [one[1] for one in group], is_beaten))
+    for tree in sorted(trees, key=lambda tree: tree.names[0]):
+        found += [branch for family in families for branch in tree.branches(family)]
+        search.refused |= dict.fromkeys(tree.names, search.refused[tree.names[0]])
+        search.options_by_site |= dict.fromkeys(tree.names, tree.ends)
+        search.counts["options"] += tree.ends * len(tree.names)
     return found
 
 
@@ -50,20 +58,25 @@ class SiteTree:
     site_data: SiteData
     steps: Steps
     names: list[str] = field(default_factory=list)  # of the equivalent sites
+    is_beaten: bool = False  # by another site, so that it is opened only for its reasons, where no site has a plan
     ends: int = 0  # as far as it is open. The site is ruled out once as many are refused
 
     def branches(self, family: Family) -> Iterator[Branch]:
         campuses = campus_designs(self.site_data, family)
         plainest = [Option(self.site_data, family, campus, family.core_sizes[0]) for campus in campuses]
-        screens = [[Screen(one) for one in option.scenarios] for option in plainest if passes(self.search, option)]
-        self.ends += len(plainest) - len(screens) + bool(screens)
-        if screens:
+        passing = [option for option in plainest if passes(self.search, option)]
+        self.ends += len(plainest) - len(passing) + bool(passing)
+        if passing and self.is_beaten:
+            yield math.inf, self._family_steps(family, [])
+        elif passing:
+            screens = [[Screen(one) for one in option.scenarios] for option in passing]
             yield self._bound_usd(screens, family.rough), self._family_steps(family, screens)
 
     def _bound_usd(self, screens: Sequence[Sequence[Screen]], least: Least) -> float:
         """`screens` are by campus design and scenario."""
         self.search.watch.tick()
-        return min(self.search.scenarios.odds.objective([one.bound_usd(least) for one in own]) for own in screens)
+        each = (self.search.scenarios.odds.objective([one.bound_usd(least) for one in own]) for own in screens)
+        return min(each, default=math.inf)
 
     def _family_steps(self, family: Family, screens: Sequence[Sequence[Screen]]) -> Iterator[float]:
         yield self._bound_usd(screens, family.least)

@@ -1,9 +1,13 @@
 """What is bought: lines of a bill, and plant that comes in whole units."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
+from gridhall.equipment.catalog import Catalog
 from gridhall.equipment.entry import Entry
 
 
@@ -70,6 +74,12 @@ def package_usd(parts: Iterable[tuple[Purchase, float]]) -> dict[str, float]:
         for package, usd in part.usd_by_package.items():
             totals[package] = totals.get(package, 0) + usd * count
     return totals
+
+
+def package_table(catalog: Catalog, each: Sequence[Iterable[tuple[Purchase, float]]]) -> NDArray[np.float64]:
+    """A row of `package_usd` for each, in the order of the catalogue's packages."""
+    names = catalog.package_names
+    return np.array([[usd.get(name, 0) for name in names] for usd in map(package_usd, each)]).reshape(-1, len(names))
 
 
 @dataclass(frozen=True)

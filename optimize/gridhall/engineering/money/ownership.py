@@ -17,7 +17,7 @@ class Ownership:
     """A month's charge for each catalogue dollar of each package, with the markups that it draws."""
 
     def __init__(self, study: Study, shares: ByMonth) -> None:
-        catalog = study.catalog
+        catalog, self.shares = study.catalog, shares  # in the order of the catalogue's packages
         self.by_package = dict(zip(catalog.package_names, shares.tolist(), strict=True))
         self.share = {asset: self.by_package[asset] for asset in catalog.assets}  # the least in each asset class
         for name, package in catalog.packages.items():

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gridhall.caches import cached
 from gridhall.geometry.floor.grid import FREE, FloorGrid
 from gridhall.geometry.floor.runs import RackRun, Rows, Taps, hub_runs, most_pods, pod_runs, spots
+from gridhall.geometry.floor.trays import FAR_MM
 
 Point = tuple[float, float]
 Runs = tuple[RackRun, ...]
@@ -56,6 +57,14 @@ class Hub:
     def reach_mm(self) -> NDArray[np.int64]:
         """By column and node of the grid: the route along the trays, and down into the column's farthest rack."""
         return self.column_mm(self.grid.trays.distances_mm(self.taps.node)) + end_mm(self.grid)
+
+    @cached_property
+    def nearest_mm(self) -> NDArray[np.int64]:
+        """By column, that route from the best cell that it leaves free."""
+        is_free = self.grid.cells == FREE
+        for run in self.runs:
+            is_free[run.lane, run.start : run.end] = False
+        return self.reach_mm.min(axis=1, where=is_free.ravel(), initial=FAR_MM)
 
 
 def end_mm(grid: FloorGrid) -> int:

@@ -19,6 +19,8 @@ from gridhall.geometry.floor.pod_cables import PodShape, Stocks, node_cables
 from gridhall.geometry.floor.prices import Floor, PricedGrid, priced_grid, twin_grids
 from gridhall.geometry.floor.rooms import Room
 
+MOST_STEPS_AWAY = 40  # in lanes or half pods. Pods farther from their spines are bounded as if they stood there
+
 
 def may_hold(room: Room, size: LaneSize, pod: runs.Rows, pods: int) -> bool:
     """With no hub."""
@@ -39,28 +41,38 @@ def quick_bound_usd(floor: Floor, pods: int) -> float:
     cells = sum(count * (lengths_mm[pod] // floor.size.cell_mm) for pod, count in counts.items())
     if cells + sum(hub.racks * hub.width_mm / 2 // floor.size.cell_mm for hub in hubs) > _most_cells(floor.indoors):
         return math.inf
-    return least_uplinks_usd(floor) + sum(
-        count * _least_pod_usd(floor.indoors, pod) for pod, count in counts.items() if count and pod.column_links
-    )
+    return least_uplinks_usd(floor) + _least_pods_usd(floor.indoors, pods)
+
+
+@cached(4096)
+def _least_pods_usd(floor: Floor, whole_pods: int) -> float:
+    size, limit_m, usd = floor.size, floor.max_leaf_cable_m, 0.0
+    for pod, count in ((floor.pod, whole_pods), (floor.last_pod, 1)):
+        if not (pod and count and pod.column_links):
+            continue
+        usd += count * least_node_usd(size, pod, floor.stocks, floor.max_node_cable_m)
+        if spines := floor.hub or (isinstance(floor.way, Hub) and floor.way.shape):
+            usd += len(spines.columns) * least_columns_usd(size, pod, floor.stocks.tray, limit_m, count).sum()
+        else:
+            usd += count * sum(links for _, links in pod.column_links) * _least_way_usd(floor, limit_m)
+    return float(usd)
 
 
 @cached(1024)
-def _least_pod_usd(floor: Floor, pod: PodShape) -> float:
-    node_usd = least_node_usd(floor.size, pod, floor.stocks, floor.max_node_cable_m)
-    if spines := floor.hub or (isinstance(floor.way, Hub) and floor.way.shape):
-        return node_usd + len(spines.columns) * least_column_usd(
-            floor.size, pod, floor.stocks.tray, floor.max_leaf_cable_m
-        )
-    return node_usd + sum(links for _, links in pod.column_links) * _least_way_usd(floor, floor.max_leaf_cable_m)
+def least_columns_usd(
+    size: LaneSize, pod: PodShape, stock: CableStock, limit_m: float, pods: int = 1
+) -> NDArray[np.float64]:
+    """Each pod's links to one column of spines in its hall, the nearest pod first.
 
-
-@cached(1024)
-def least_column_usd(size: LaneSize, pod: PodShape, stock: CableStock, limit_m: float) -> float:
-    """A pod's links to one column of spines in its hall. They stand beyond one of its ends, or in another lane."""
+    The spines stand beyond one of a pod's ends, or in another lane. Of n pods in a lane, one is (n - 1) / 2 pods away.
+    """
     rows = zip(pod.rows, pod.bayed_offsets_mm, strict=True)
     out_mm = np.array([min(at_mm, sum(row) - at_mm, size.pitch_mm) for row, offsets_mm in rows for at_mm in offsets_mm])
     racks, links = np.array(pod.column_links, int).reshape(-1, 2).T
-    return float(links @ stock.price_usd(out_mm[racks] / 1000 + 2 * size.end_m, limit_m))
+    steps, half_mm = min(pods, MOST_STEPS_AWAY), min(sum(row) for row in pod.rows if row) // 2
+    places_mm = np.add.outer(np.abs(np.arange(-steps, steps)) * size.pitch_mm, np.arange(steps) * half_mm).ravel()
+    away_mm = np.sort(np.append(places_mm, np.full(pods, steps * min(size.pitch_mm, half_mm))))[:pods]
+    return stock.price_usd(np.maximum(away_mm[:, None], out_mm[racks]) / 1000 + 2 * size.end_m, limit_m) @ links
 
 
 @cached(4096)
@@ -82,7 +94,7 @@ def _least_way_usd(floor: Floor, limit_m: float) -> float:
     if isinstance(way, Ducted):
         route_m = np.array(way.beyond_mm) / 1000 + size.rules.duct_drop_m + size.end_m
     else:
-        route_m = np.full(len(way.shape.columns), 2 * size.end_m)
+        route_m = way.nearest_mm / 1000 + size.end_m
     return float(floor.way_stock.price_usd(route_m, limit_m).sum())
 
 

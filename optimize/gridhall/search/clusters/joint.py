@@ -20,7 +20,7 @@ from gridhall.search.state import Search, Solution
 def solve_together(search: Search, host: Host, candidates: Sequence[Candidate], least_usd: float) -> Iterator[float]:
     """Yields rising bounds, and keeps the best plan. At first, each cluster keeps the halls of its own plan."""
     for one in candidates:
-        survey_new_halls(search, one.buildings, one.buildings.fills)
+        survey_new_halls(search, one.buildings)
     for keeps_halls in (True, False):
         while True:
             search.watch.tick()

@@ -18,7 +18,7 @@ from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.search.family_screen import Screen
 from gridhall.search.infeasibility.quick import owned_racks, source_faults, supply_shortfall
 from gridhall.search.least_running import always_usd, feed_menus_of
-from gridhall.search.screening import plant_usd
+from gridhall.search.months import plant_usd
 
 CELLS = 2000  # into which the range of load is cut
 SLOPES = np.linspace(0, 2, 21)  # tried, as shares of the mean cost of a kW

@@ -1,0 +1,162 @@
+"""The least that a month costs but for the buildings, with so many racks live. Each period stands alone."""
+
+import math
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridhall.caches import cached
+from gridhall.design.cluster import ClusterDesign
+from gridhall.design.installation import most_racks
+from gridhall.design.option import Option
+from gridhall.design.prices import Prices
+from gridhall.design.running import Usage, curtailed, lost_gpus, site_mean_kw
+from gridhall.design.supply import ready_steps
+from gridhall.engineering.loads import Load
+from gridhall.engineering.money.bill import Plant
+from gridhall.engineering.money.ownership import Ownership
+from gridhall.search.infeasibility.quick import owned_racks
+from gridhall.search.least_running import feed_menus_of, gpu_month_prices_usd, is_ready, least_running_usd, shut_usd
+
+Counts = NDArray[np.int64]
+
+
+class Live(NamedTuple):
+    """Ways to have some racks live."""
+
+    racks: Counts
+    last_pods: Counts  # 0 or 1
+    whole_pods: Counts
+    core_complete: NDArray[np.bool_]
+
+    def those(self, index: Any) -> "Live":
+        return Live(*(own[index] for own in self))
+
+
+@cached(256)
+def ways_to_be_live(design: ClusterDesign, early_pods: int) -> Live:
+    """Each number of racks, without the last pod and with it. Half the core waits for as long as it could."""
+    rest, whole_racks = design.racks % design.pod_racks, design.whole_pods * design.pod_racks
+    racks = np.concatenate([np.arange(1, whole_racks + 1), np.arange(1, design.racks + 1 if rest else 0)])
+    last = (np.arange(len(racks)) >= whole_racks).astype(int)
+    whole = np.maximum(0, -((rest * last - racks) // design.pod_racks))
+    return Live(racks, last, whole, whole > early_pods)
+
+
+def least_hubs_kw(option: Option, live: Live) -> Any:
+    """Of the spines, and the part of the core that cannot wait."""
+    design, shape = option.cluster, option.cluster.shape
+    counts = zip(design.kinds_of_pod, (live.whole_pods, live.last_pods), strict=False)
+    groups = -(-sum(pod.fabric.leaves * count for pod, count in counts) // shape.group_leaves)
+    return design.switch_kw(groups * shape.group_spines) + (
+        design.top(option.cores).early.load.it_kw if option.cores else 0
+    )
+
+
+def lost_usd(option: Option) -> float:
+    """A present value, of the GPU time that makes no progress."""
+    each = zip(option.periods, option.prices, strict=True)
+    return sum(one.present_months * lost_gpus(option, one) * gpu_month_prices_usd(prices)[1] for one, prices in each)
+
+
+def none_live_usd(option: Option, time: int, with_halls: bool = False) -> float:
+    """Infinite where some racks must be."""
+    if owned_racks(option, time) or time == len(option.periods) - 1:
+        return math.inf
+    return shut_usd(option, time, counts_idle=not with_halls)
+
+
+class Months:
+    """Arrays are shaped as `live` and `hubs_kw` are together."""
+
+    def __init__(self, option: Option, live: Live, hubs_kw: Any) -> None:
+        design, self._option, self._live = option.cluster, option, live
+        self._pods = list(zip(design.least_cables_usd.items(), (live.whole_pods, live.last_pods), strict=False))
+        load = design.pod.rack.load * live.racks + design.top(option.cores).late.load * live.core_complete
+        for (pod, _), count in self._pods:
+            load += pod.frame.load * count
+        load += Load(hubs_kw)
+        self._need_kw = option.meter.peak_kw(load + option.installed)
+        self._burn_kw = min(mix.burn_kw for mix in option.mixes)
+        self._usage = Usage(
+            1, 0, load, live.racks * option.least_outage_hours, live.racks / design.racks * self._burn_kw
+        )
+        self._fixed_usd, self._owned_usd = cache(self._fixed), cache(self._owned)
+
+    def usd(self, time: int) -> Any:
+        """Infinite where the racks are too few or too many."""
+        option, design, racks = self._option, self._option.cluster, self._live.racks
+        period, prices, ownership = option.periods[time], option.prices[time], option.site_data.ownerships.least[time]
+        fewest = design.racks if period is option.periods[-1] else owned_racks(option, time)
+        in_time = (racks >= fewest) & (racks <= most_racks(option, period) + 1e-6) & is_ready(option.site_data, period)
+        rented_gpus = np.maximum(0, period.demand_gpus - racks * design.gpus_per_rack) * period.may_rent
+        usd = np.where(in_time, rented_gpus * gpu_month_prices_usd(prices)[0] + self._idle_racks_usd(time), math.inf)
+        return usd + self._fixed_usd(ownership, prices) + self._supply_usd(time) + self._curtailed_usd(time)
+
+    def _fixed(self, ownership: Ownership, prices: Prices) -> Any:
+        option, share = self._option, self._live.racks / self._option.cluster.racks
+        smoothing_usd = min(
+            ownership.monthly_usd(mix.purchase)
+            + (more_kw and least_running_usd(option, Usage(burn_kw=more_kw), prices))
+            for mix in option.mixes
+            for more_kw in [mix.burn_kw - self._burn_kw]
+        )
+        return self._owned_usd(ownership) + least_running_usd(option, self._usage, prices) + share * smoothing_usd
+
+    def _owned(self, ownership: Ownership) -> Any:
+        option, design, live, monthly = self._option, self._option.cluster, self._live, ownership.monthly_usd
+        usd = live.racks * monthly(design.pod.rack.purchase)
+        usd += live.core_complete * monthly(design.top(option.cores).late.purchase)
+        for (pod, cables_usd), count in self._pods:
+            usd += count * (monthly(pod.frame.purchase) + ownership.share["cabling"] * cables_usd)
+        return usd + plant_usd(ownership, option.plants["main"], self._need_kw)
+
+    def _supply_usd(self, time: int) -> Any:
+        """Of the cheapest feeds and gas that carry the load."""
+        option, need_kw, menu = self._option, self._need_kw, feed_menus_of(self._option)[time]
+        period, prices, ownership = option.periods[time], option.prices[time], option.site_data.ownerships.least[time]
+        if not (option.most_gas_steps or any(supply.minimum_kw for supply in menu)):  # the dearer set is the larger
+            prices_usd, _, firm_kw = np.array([*menu, (math.inf, 0, math.inf)]).T
+            usd = prices_usd[np.searchsorted(firm_kw, need_kw - 1e-3)]
+        else:
+            usd = np.full(need_kw.shape, math.inf)
+            for supply in menu:
+                gas_kw, own_usd = need_kw - supply.firm_kw - 1e-3, supply.usd
+                if option.most_gas_steps:
+                    own_usd += np.where(gas_kw > 0, plant_usd(ownership, option.campus.gas, np.maximum(0, gas_kw)), 0)
+                if supply.minimum_kw:
+                    own_usd += prices.usd("billed_kw") * prices.unused_kw(supply.minimum_kw, need_kw)
+                np.minimum(usd, own_usd, out=usd, where=gas_kw <= min(option.most_gas_kw, period.most("gas") + 1))
+        tenancy = option.site_data.tenancy
+        return (
+            np.where(need_kw > tenancy.prices.most_kw[time] + 1e-3, math.inf, usd)
+            if tenancy and tenancy.prices
+            else usd
+        )
+
+    def _curtailed_usd(self, time: int) -> Any:
+        """With every feed step that is ready, and all the gas that is allowed."""
+        option, usage, prices = self._option, self._usage, self._option.prices[time]
+        if not any(feed.curtailed_hours_per_year for feed in option.feeds):
+            return 0
+        steps = {feed.name: ready_steps(feed, option.periods[time]) for feed in option.feeds}
+        gpus, grid_kw = (
+            self._live.racks * option.cluster.gpus_per_rack,
+            site_mean_kw(option, usage) - option.most_gas_kw,
+        )
+        cut = curtailed(option, usage, gpus, steps, grid_kw)
+        return (
+            cut.standby_mwh * prices.usd("standby_MWh") + cut.paused_gpu_hours * prices.usd("paused_GPU_hours")
+        ) / 12
+
+    def _idle_racks_usd(self, time: int) -> Any:
+        ordered_usd, share = self._option.site_data.idle_charges[time].get("compute", (0, 0))
+        live_usd = share and self._live.racks * self._option.cluster.pod.rack.purchase.usd
+        return share and share * np.maximum(0, ordered_usd - live_usd)
+
+
+def plant_usd(ownership: Ownership, plant: Plant, duty_kw: Any) -> Any:
+    steps = np.ceil(duty_kw / plant.step_kw - 1e-4)
+    return ownership.monthly_usd(plant.spare) + ownership.monthly_usd(plant.step) * steps
