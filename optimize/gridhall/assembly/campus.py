@@ -31,6 +31,7 @@ from gridhall.assembly.schedule import energy_table, rollout_table, schedule_tab
 from gridhall.assembly.site import BuiltSite
 from gridhall.assembly.trays import crowding_notes, tray_table
 from gridhall.assembly.works import landlords_works, own_works
+from gridhall.caches import Alike, cached
 from gridhall.engineering.power.tables import GroupSpec
 from gridhall.model.decisions import Decisions
 from gridhall.plan.columns import COLUMNS
@@ -93,12 +94,26 @@ def campus_plan(decisions: Decisions, about: Summary, bound_usd: float) -> Plan:
 
 def _indoors(cluster: BuiltSite, rack_names: set[str]) -> Indoors:
     """`rack_names` are those that other clusters have taken, and gains this one's."""
+    decisions, option = cluster.decisions, cluster.decisions.option
+    layouts = tuple((fill, *own) for fill, own in decisions.layouts.items())
+    key = (decisions.buildings, layouts, decisions.growth, option.site.name, option.study.name_prefix, cluster.name)
+    tables, groups, cabled = _drawn_up(Alike(cluster, key), frozenset(rack_names))
+    rack_names.update(tables["racks"]["rack"])
+    return Indoors(tables, groups, cabled, cable_charges(cluster, usd_by(cabled, option.study.end_month)))
+
+
+@cached(4)
+def _drawn_up(
+    asked: Alike[BuiltSite], rack_names: frozenset[str]
+) -> tuple[dict[str, pd.DataFrame], list[GroupSpec], list[Order]]:
+    """Scenarios and the runs of a batch often differ in prices alone."""
+    cluster = asked.value
     decisions, halls, catalog = cluster.decisions, cluster.halls, cluster.decisions.option.study.catalog
     rack_list = RackList(decisions)
     for hall in halls:
         rack_list.add_hall(hall)
     rack_list.add_core_room(cluster.opened)
-    rack_list.add_installed(cluster.opened, rack_names)
+    rack_list.add_installed(cluster.opened, set(rack_names))
     racks = rack_list.table().assign(cluster=cluster.name)
     tables = {
         "halls": hall_table(decisions, halls, racks, cluster.opened).assign(cluster=cluster.name),
@@ -108,8 +123,7 @@ def _indoors(cluster: BuiltSite, rack_names: set[str]) -> Indoors:
     }
     tables["trays"] = tray_table(catalog, tables | {"land": duct_table(cluster)})
     cabled = [replace(one, cluster=cluster.name) for one in cable_orders(catalog, tables["cables"], racks)]
-    charged = cable_charges(cluster, usd_by(cabled, decisions.option.study.end_month))
-    return Indoors(tables, rack_list.groups, cabled, charged)
+    return tables, rack_list.groups, cabled
 
 
 def _racks(each: Sequence[Indoors]) -> list[pd.DataFrame]:

@@ -1,11 +1,13 @@
 """Runs every check on a plan."""
 
+from collections.abc import Hashable
 from functools import partial
 from types import ModuleType
 from typing import Any
 
-from gridhall.caches import caching
+from gridhall.caches import cached, caching
 from gridhall.checks import clusters, dates, renewal, summary, tables
+from gridhall.checks.as_built import as_built
 from gridhall.checks.compare import UNJUDGED, unjudged
 from gridhall.checks.cooling import heat as cooling
 from gridhall.checks.fabric import cables, storage, trays
@@ -50,6 +52,22 @@ CHECKS = (
     *(trays, bill, cost, summary),
 )
 LANDLORDS = (blocks, machines, roads, works, power_tree, protection, switching, maintenance)  # not judged in a colo
+# These are shown a plan without its prices.
+AS_BUILT = (
+    equipment,
+    floor,
+    access,
+    land,
+    blocks,
+    machines,
+    roads,
+    cables,
+    fabric,
+    power_tree,
+    protection,
+    switching,
+    trays,
+)
 RULES = (*(rule for module in (tables, *CHECKS) for rule in module.RULES), UNJUDGED)
 
 
@@ -67,13 +85,24 @@ def _check_one(plan: Plan) -> CheckReport:
     if not (form := _judged(tables, plan)).passed:
         return form
     modules = [module for module in CHECKS if not (module in LANDLORDS and plan.site.is_colo)]
-    reports = [form, *side_by_side([partial(_judged, module, plan) for module in modules])]
+    built = as_built(plan)
+    known = _reports(built.key)  # runs and scenarios that build the same are judged for that once
+    own = [module for module in modules if module not in known]
+    found = side_by_side([partial(_judged, module, built.plan if module in AS_BUILT else plan) for module in own])
+    by_module = known | dict(zip(own, found, strict=True))
+    known |= {module: report for module, report in by_module.items() if module in AS_BUILT and report.passed}
+    reports = [form, *(by_module[module] for module in modules)]
     return CheckReport(
         passed=all(report.passed for report in reports),
         rules=tuple(rule for report in reports for rule in report.rules),
         faults=tuple(fault for report in reports for fault in report.faults),
         measured={key: value for report in reports for key, value in report.measured.items()},
     )
+
+
+@cached(4)
+def _reports(built: Hashable) -> dict[ModuleType, CheckReport]:
+    return {}
 
 
 def _judged(module: ModuleType, plan: Plan) -> CheckReport:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from gridhall.caches import Alike, cached
 from gridhall.design.blocks import Housing, core_housing
 from gridhall.design.fills import Fill, Hall
 from gridhall.design.floors import FloorBook
@@ -76,6 +77,12 @@ class Buildings:
 
 
 def make_buildings(option: Option, book: FloorBook, survey: Survey = "all") -> Buildings:
+    return _buildings(Alike((option, book), (option.outline, option.top_at)), survey)
+
+
+@cached(256)
+def _buildings(asked: Alike[tuple[Option, FloorBook]], survey: Survey) -> Buildings:
+    option, book = asked.value[0], asked.value[1].afresh()  # so that they do not hang on what a search has surveyed
     if option.site.is_colo:
         return _leased(option, book, survey)
     design, site_data, packing = option.cluster, option.site_data, pack(option)

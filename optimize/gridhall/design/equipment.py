@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from functools import cache, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gridhall.design.cluster import ClusterDesign, rack_worth
 from gridhall.design.family import Family, Variants
@@ -30,27 +30,35 @@ Made = TypeVar("Made")
 class Equipment:
     """The cluster designs of one set of requirements, at any size. Sizes share their power designs and cable stock."""
 
-    def __init__(self, needs: Requirements) -> None:
+    def __init__(self, needs: Requirements, others: Iterable["Equipment"] = ()) -> None:
+        """It shares its designs with any of `others` that differs only in what it offers, or in limits on their use."""
         catalog, self.needs = needs.catalog, needs
-        self.power = cache(lambda rack, redundancy: PowerDesign(needs, rack, redundancy))
-        self._stock = cache(
+        if like := next((one for one in others if _designed_for(one.needs) == _designed_for(needs)), None):
+            self.power, self._stock, self._by_gpus = like.power, like._stock, like._by_gpus
+            return
+        self.power: Callable[[str, str], PowerDesign] = cache(partial(PowerDesign, needs))
+        self._stock: Callable[[str, int], Stocks] = cache(
             lambda switch, gbps: Stocks(*(cable_stock(catalog, catalog.switches[switch], gbps, via) for via in VIAS))
         )
-        self._by_gpus: dict[int, list[Family | Unbuildable]] = {}
+        self._by_gpus: dict[int, dict[tuple[str, ...], Any]] = {}
 
     def families(self, gpus: int, tick: Callable[[], None] = lambda: None) -> list[Family | Unbuildable]:
         """Every combination of the choices, or the reason why it cannot be built."""
-        if (found := self._by_gpus.pop(gpus, None)) is None:
-            choices, found = self.needs.choices, []
-            # By name, so that the order of a list cannot settle a tie.
-            names = map(sorted, (choices.racks, choices.switches, choices.cooling))
-            for rack, switch, cooling, speed in itertools.product(*names, storage_speeds(self.needs)):
-                tick()
-                try:
-                    found += self._with_each_redundancy(self._variants(rack, switch, cooling, speed, gpus))
-                except Unbuildable as reason:
-                    found.append(reason if reason.rule == "heat" else reason.about(f"{rack} on {switch}: "))
-        self._by_gpus = dict([*self._by_gpus.items(), (gpus, found)][-MOST_SIZES:])
+        choices, found = self.needs.choices, list[Family | Unbuildable]()
+        made = self._by_gpus[gpus] = self._by_gpus.pop(gpus, {})
+        for oldest in list(self._by_gpus)[:-MOST_SIZES]:
+            del self._by_gpus[oldest]
+        # By name, so that the order of a list cannot settle a tie.
+        lists = map(sorted, (choices.racks, choices.switches, choices.cooling))
+        for names in itertools.product(*lists, storage_speeds(self.needs)):
+            tick()
+            if isinstance(
+                variants := made.get(names) or made.setdefault(names, self._variants(*names, gpus)), Unbuildable
+            ):
+                found.append(variants)
+                continue
+            for key in ((*names, redundancy) for redundancy in sorted(choices.redundancy)):
+                found.append(made.get(key) or made.setdefault(key, self._family(variants, key[-1])))
         return found
 
     def designs(self, gpus: int) -> list[ClusterDesign | Unbuildable]:
@@ -101,7 +109,13 @@ class Equipment:
         worth = rack_worth(self.needs, rack)
         return ClusterDesign(self.needs.catalog, *names, racks, worth, shape, pod, power, stock, work, last_pod)
 
-    def _variants(self, rack: str, switch: str, cooling: str, speed: str, gpus: int) -> Variants:
+    def _variants(self, rack: str, switch: str, cooling: str, speed: str, gpus: int) -> Variants | Unbuildable:
+        try:
+            return Variants(self._unpowered(rack, switch, cooling, speed, gpus))
+        except Unbuildable as reason:
+            return reason if reason.rule == "heat" else reason.about(f"{rack} on {switch}: ")
+
+    def _unpowered(self, rack: str, switch: str, cooling: str, speed: str, gpus: int) -> list[ClusterDesign]:
         needs, pod_names = self.needs, (rack, switch, cooling, speed)
         racks = ceil_div(gpus, rack_worth(needs, rack))
         shapes, work = self.shapes(rack, switch, racks), cache(partial(useful_work, needs, rack, racks))
@@ -118,18 +132,16 @@ class Equipment:
             ]
 
         pods = self.pods(pod_names, (shape.pod for shape in shapes), racks)
-        return Variants([design for designs in _those_built(with_each_shape, pods) for design in designs])
+        return [design for designs in _those_built(with_each_shape, pods) for design in designs]
 
-    def _with_each_redundancy(self, variants: Variants) -> Iterator[Family | Unbuildable]:
-        for redundancy in sorted(self.needs.choices.redundancy):
-            powered = partial(self._powered, redundancy)
-            try:
-                first = next(_those_built(powered, variants.designs))
-            except Unbuildable as reason:
-                yield reason.about(f"{variants.designs[0].rack} with {redundancy}: ")
-            else:
-                plainest = {field.name: getattr(first, field.name) for field in fields(first)}
-                yield Family(**plainest, variants=variants, powered=powered)
+    def _family(self, variants: Variants, redundancy: str) -> Family | Unbuildable:
+        powered = partial(self._powered, redundancy)
+        try:
+            first = next(_those_built(powered, variants.designs))
+        except Unbuildable as reason:
+            return reason.about(f"{variants.designs[0].rack} with {redundancy}: ")
+        plainest = {field.name: getattr(first, field.name) for field in fields(first)}
+        return Family(**plainest, variants=variants, powered=powered)
 
     def _powered(self, redundancy: str, variant: ClusterDesign) -> ClusterDesign:
         names = (variant.rack, variant.switch, variant.cooling, redundancy, variant.storage_speed)
@@ -137,6 +149,12 @@ class Equipment:
         design = design.framed()
         least_pod_power(design)  # sizing the groups may prove that they cannot be built
         return design
+
+
+def _designed_for(needs: Requirements) -> Requirements:
+    power = needs.power.model_copy(update=dict.fromkeys(("survive", "min_availability")))
+    fabric = needs.fabric.model_copy(update=dict.fromkeys(("max_node_cable_m", "max_leaf_cable_m", "max_core_cable_m")))
+    return needs.model_copy(update={"choices": None, "power": power, "fabric": fabric})
 
 
 def _those_built(build: Callable[[Given], Made], each: Iterable[Given]) -> Iterator[Made]:

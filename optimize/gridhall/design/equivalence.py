@@ -8,13 +8,11 @@ import numpy as np
 
 from gridhall.design.campus import CampusDesign
 from gridhall.design.family import Family
-from gridhall.design.sites import SiteData
+from gridhall.design.sites import LABELS, SiteData
 from gridhall.engineering.money.tariffs import GridRates
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.study.schema import Study
 from gridhall.study.sites import Site, with_steps
-
-LABELS = {"name": "", "lat": 0, "lon": 0, "notes": ()}
 
 
 class Offer(NamedTuple):

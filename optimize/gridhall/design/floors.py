@@ -19,6 +19,9 @@ class FloorBook:
         self._asked_pods: dict[Floor, int] = {}
         self._bounds_usd: dict[tuple[Floor, int], float] = {}
 
+    def afresh(self) -> "FloorBook":
+        return FloorBook(self._tick, self._surveys)
+
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         tick, self._tick = self._tick, lambda: None

@@ -50,8 +50,9 @@ class Option:
 
     @property
     def outline(self) -> Hashable:
-        """All that its halls and their plots depend on. It is the same in every scenario."""
-        return self.campus, self.cores, self.top_hall
+        """All that its halls and their plots depend on. It is the same in every scenario, and at any prices."""
+        campus = self.campus
+        return campus.site_data.ground, self.cluster, campus.engine_kw, campus.hosted, self.cores, self.top_hall
 
     @property
     def study(self) -> Study:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from gridhall.caches import cached
+from gridhall.caches import Alike, Same, cached
 from gridhall.geometry.floor.entries import Ducted, entry_mm
 from gridhall.geometry.floor.hubs import Hub, Point, end_mm
 from gridhall.geometry.floor.rooms import Room, listed_room, main_axes_rad
@@ -90,7 +90,7 @@ def ducts_between(
             widest_m = min(WIDEST_ENTRY_GAPS * entry_gap_m, ENTRY_SHARE * home.room.breadth_m)
             gaps_m[1] = max(widest_m * (1 - (place.user - 1) % ENTRY_PAIRS / (ENTRY_PAIRS + 1)), 0.5)
         corridor = net.corridor(place.user, (gaps_m[0], gaps_m[1]), verge_m + 1)
-        if corridor and (ducts := along_roads(home.outline, place.outline, corridor)):
+        if corridor and (ducts := _along_roads(Same(corridor), home, Alike(place, place.is_new or place))):
             return ducts
     angle_rad = main_axes_rad(home.room.outline)[0] + math.radians(home.frame[2])
     return duct_pair(
@@ -98,9 +98,19 @@ def ducts_between(
     )
 
 
+@cached(4096)
+def _along_roads(
+    corridor: Same[shapely.Geometry], home: HallPlace, place: Alike[HallPlace]
+) -> tuple[shapely.LineString, shapely.LineString] | None:
+    """New halls of any size have their end wall in the same place."""
+    return along_roads(home.outline, place.value.outline, corridor.value)
+
+
 def _in_one_building(place: HallPlace, home: HallPlace, net: Network) -> bool:
+    if place.is_new or home.is_new:
+        return False
     both = shapely.dwithin(np.array(net.layout.brief.standing, object)[:, None], [place.outline, home.outline], 1e-3)
-    return not (place.is_new or home.is_new) and bool(both.all(axis=1).any())
+    return bool(both.all(axis=1).any())
 
 
 @cached(256)

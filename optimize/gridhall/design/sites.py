@@ -1,12 +1,12 @@
 """What the model reads of a site: its periods and prices, with the planner's pins and forbids applied."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 
-from gridhall.caches import Same
+from gridhall.caches import Same, cached
 from gridhall.design.periods import Period, site_periods
 from gridhall.design.prices import Prices, period_prices, tenants_prices
 from gridhall.design.supply import contracted_kw, step_kw
@@ -27,6 +27,15 @@ from gridhall.plan.clusters import name_prefix
 from gridhall.study.schema import Study
 from gridhall.study.settings import Decision
 from gridhall.study.sites import Feed, ListedHall, Site, delayed
+from gridhall.study.unpriced import cache_key, unpriced
+
+LABELS = {"name": "", "lat": 0, "lon": 0, "notes": ()}
+
+
+@cached(1024)
+def _one_for(key: Hashable) -> object:
+    """It is quicker to hash."""
+    return object()
 
 
 def is_barred(study: Study, site: Site) -> bool:
@@ -65,6 +74,19 @@ class SiteData:
     def joint_scenarios(self) -> tuple["SiteData", ...]:
         starts = self.order_months | {period.start for one in (self, *self.versions) for period in one.periods}
         return tuple(SiteData(one.study, one.site, starts) for one in self.versions) or (self,)
+
+    @cached_property
+    def ground(self) -> object:
+        """The same object for all sites on which a design gets the same buildings, whatever their prices and feeds."""
+        study, site, tenancy = self.study, self.site, self.tenancy
+        is_placed = (site.gate_lat, site.utility_lat) != (None, None)  # these count from the site's own place
+        labels = {} if is_placed or self._own((*study.pins, *study.forbids)) else LABELS
+        timing = dict.fromkeys(("demand", "late", "economics", "choices", "campuses", "regions", "commitments"))
+        bare = unpriced(study, site.model_copy(update={"feeds": (), **labels}))
+        bare = bare.model_copy(update=timing | {"power": study.power.model_copy(update={"survive": None})})
+        ready = tuple(ready_month(study, site, hall) for hall in (None, *site.halls))
+        shared = tenancy and (tenancy.cluster, tenancy.listed_halls, tenancy.district, tenancy.engines)
+        return _one_for((cache_key(bare), ready, shared))
 
     @cached_property
     def periods(self) -> tuple[Period, ...]:

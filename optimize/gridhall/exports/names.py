@@ -34,3 +34,8 @@ def safe_name(name: str) -> str:
 
 def _folded(stem: str) -> str:
     return stem.upper().casefold()  # Windows compares in upper case, macOS in folded case
+
+
+def drawing_name(site: str, stem: str | None = None) -> str:
+    """The drawing's path inside the plan folder. Where there are several campuses, `stem` keeps their files apart."""
+    return f"drawings/{stem or safe_name(site)}.dxf"

@@ -50,6 +50,15 @@ class Decisions:
         """Each cluster's."""
         return self.clusters or (self,)
 
+    @property
+    def growth(self) -> tuple[tuple[int, ...], ...]:
+        """The month of each change in the halls, with all that then stands in them."""
+        months: dict[tuple[int, ...], int] = {}
+        for period, one in zip(self.option.periods, self.stages, strict=True):
+            counts = (one.opened, one.racks, one.pods, one.last_pod, one.core_complete, one.later_groups)
+            months.setdefault((*counts, *(one.halls.get(fill, 0) for fill in self.buildings.fills)), period.start)
+        return tuple((month, *counts) for counts, month in months.items())
+
     def pods(self, stage: Stage) -> dict[Pod, int]:
         design = self.option.cluster
         return {design.pod: stage.pods} | ({design.last_pod: int(stage.last_pod)} if design.last_pod else {})

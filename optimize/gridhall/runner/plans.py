@@ -51,8 +51,10 @@ def _scenario_plans(scenarios: Sequence[Decisions], part: Summary) -> list[Plan]
         plan = _checked(campus_plan(decisions, part, 0))
         return plan.summary, plan.tables
 
-    parts = zip(scenarios, side_by_side([partial(drawn_up, one) for one in scenarios]), strict=True)
-    return [Plan(summary, one.option.study, tables) for one, (summary, tables) in parts]
+    # Those that grow alike come together, and share most of the work.
+    order = sorted(range(len(scenarios)), key=lambda number: scenarios[number].growth)
+    parts = dict(zip(order, side_by_side([partial(drawn_up, scenarios[number]) for number in order]), strict=True))
+    return [Plan(parts[number][0], one.option.study, parts[number][1]) for number, one in enumerate(scenarios)]
 
 
 def _checked(plan: Plan) -> Plan:

@@ -49,7 +49,12 @@ class Memory:
     def equipment(self, study: Study) -> Equipment:
         needs = study.requirements()
         if not (known := next((one for one in self._equipment if one.needs == needs), None)):
-            self._equipment.appendleft(known := Equipment(needs))
+            catalog = next(
+                (one.needs.catalog for one in self._equipment if one.needs.catalog == needs.catalog), needs.catalog
+            )
+            self._equipment.appendleft(
+                known := Equipment(needs.model_copy(update={"catalog": catalog}), self._equipment)
+            )
         return known
 
     def families(self, study: Study, tick: Callable[[], None] = lambda: None) -> list[Family | Unbuildable]:

@@ -6,9 +6,10 @@ import pyogrio
 import pytest
 import shapely
 from ezdxf import bbox
+from gridhall.exports.drawing.names import drawing_name
 from shapely import affinity
 
-from gridhall.exports.drawing.campus_file import drawing_name, write_drawing
+from gridhall.exports.drawing.campus_file import write_drawing
 from gridhall.exports.drawing.layers import RACK_LAYERS
 from gridhall.plan.result import CheckReport
 from tests.support import edits
@@ -133,7 +134,7 @@ def test_a_users_text_starts_no_control_code_and_leaves_no_folder(tmp_path):
 
 
 def test_a_stem_names_the_file(tmp_path):
-    assert drawing_name(good_plan(), "Birch-2") == "drawings/Birch-2.dxf"
+    assert drawing_name("Birch", "Birch-2") == "drawings/Birch-2.dxf"
     assert write_drawing(good_plan(), tmp_path, "Birch-2") == tmp_path / "drawings" / "Birch-2.dxf"
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
 
-from gridhall.caches import cached
+from gridhall.caches import Same, cached
 from gridhall.engineering.money.bill import Purchase
 from gridhall.engineering.power.basis import Basis
 from gridhall.engineering.power.blocks import BlockSet, shelf_devices, size_set
@@ -241,7 +241,9 @@ def _why_not_maintainable(basis: Basis) -> str:
 
 
 def _draws(rows: Sequence[ConsumerRow]) -> tuple[Draws, ...]:
-    """A group repeats the rows of one pod."""
-    distinct = {id(row): row for row in rows}
-    draws = {key: tuple(map(attrgetter("kind", "rated_kw"), row)) for key, row in distinct.items()}
-    return tuple(draws[id(row)] for row in rows if row)
+    return tuple(_row_draws(Same(row)) for row in rows if row)
+
+
+@cached(4096)
+def _row_draws(row: Same[ConsumerRow]) -> Draws:
+    return tuple(map(attrgetter("kind", "rated_kw"), row.value))

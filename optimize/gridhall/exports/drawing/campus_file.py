@@ -15,7 +15,7 @@ from gridhall.exports.drawing.site_model import site_model
 from gridhall.exports.drawing.subjects.hall import draw_hall
 from gridhall.exports.drawing.subjects.notes import PURPOSE, north_arrow, place_lines, plan_lines, scale_bar
 from gridhall.exports.drawing.subjects.site import draw_hall_sizes, draw_land, draw_works
-from gridhall.exports.names import safe_name
+from gridhall.exports.names import drawing_name
 from gridhall.exports.palette import RACKS
 from gridhall.plan.result import Plan
 from gridhall.wording import counted
@@ -25,13 +25,8 @@ HALL_SCALE = 75  # the n of 1:n, for the size of names inside halls
 METRES = MEASURES["m"]
 
 
-def drawing_name(plan: Plan, stem: str | None = None) -> str:
-    """The drawing's path inside the plan folder. Where there are several campuses, `stem` keeps their files apart."""
-    return f"drawings/{stem or safe_name(plan.campus.site)}.dxf"
-
-
 def write_drawing(plan: Plan, folder: Path, stem: str | None = None) -> Path:
-    path, scene = folder / drawing_name(plan, stem), Scene(plan)
+    path, scene = folder / drawing_name(plan.campus.site, stem), Scene(plan)
     west, south, east, north = scene.first_view
     mm = max(east - west, north - south, 10) / SUBJECT_MM
     land = draw_land(scene, max(math.sqrt(scene.parcel.area), 10) / SUBJECT_MM)

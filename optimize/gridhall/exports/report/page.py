@@ -5,7 +5,6 @@ from pathlib import Path
 
 from gridhall.exports import summary_orders
 from gridhall.exports.drawing.backends.screen import Drawing
-from gridhall.exports.drawing.campus_file import drawing_name
 from gridhall.exports.drawing.figures import block_plan, hall_plan, one_line, phase_plan, site_plans
 from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.figures import comparison, timeline
@@ -14,7 +13,7 @@ from gridhall.exports.figures.fabric import fabric_diagram
 from gridhall.exports.figures.site_map import CREDIT
 from gridhall.exports.figures.swing import swing
 from gridhall.exports.figures.time_current import time_current
-from gridhall.exports.names import safe_names
+from gridhall.exports.names import drawing_name, safe_names
 from gridhall.exports.report import (
     assumptions,
     candidates,
@@ -50,7 +49,7 @@ class CampusPages:
         scene, runs = Scene(plan), explorer.cable_runs(plan) if self.clusters[1:] else self.clusters[0].runs
         self.plan, self.scene, self.number = plan, scene, number
         self.id_ending = f"-{number}" if number else ""
-        self.dxf = drawing_name(plan, stem)
+        self.dxf = drawing_name(plan.campus.site, stem)
         self.site_plans, self.site_facts = site_plans(scene), site_facts(plan)
         self.phase_plan, self.block_plan = phase_plan(scene), block_plan(scene)
         layouts = scene.fullest, *explorer.other_layouts(scene)

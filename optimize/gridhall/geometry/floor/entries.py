@@ -64,4 +64,8 @@ def _along_wall(grid: FloorGrid, nodes: NDArray[np.int64], entry: Point) -> tupl
 def entry_mm(grid: FloorGrid, entry: Point) -> NDArray[np.int64]:
     """By node, the route to the entry and down into its duct."""
     node, tray = entry_tray(grid, entry)
-    return grid.trays.from_node_mm(node) + math.ceil(tray.length * 1000) + mm(grid.size.rules.duct_drop_m)
+    return (
+        grid.trays.distances_mm(np.array([node]))[0].astype(np.int64)
+        + math.ceil(tray.length * 1000)
+        + mm(grid.size.rules.duct_drop_m)
+    )

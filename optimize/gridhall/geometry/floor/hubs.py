@@ -83,21 +83,21 @@ class HubPlaces:
 
     def overlaps(self, others: Runs) -> NDArray[np.bool_]:
         """By place and other run."""
-        (lane, start, end), (at_lane, at_start, at_end) = self._extents[..., None], extents(others)
+        (lane, start, end), (at_lane, at_start, at_end) = self.extents[..., None], extents(others)
         hits = (lane == at_lane) & (start < at_end) & (end > at_start)
-        return np.logical_or.reduceat(hits, self._firsts)
+        return np.logical_or.reduceat(hits, self.firsts)
 
     def gaps(self, grid: FloorGrid) -> NDArray[np.int64]:
         """By place, the cells that it steps over."""
-        (lane, start, end), before = self._extents, np.pad(np.cumsum(grid.cells != FREE, axis=1), ((0, 0), (1, 0)))
-        return np.add.reduceat(before[lane, end] - before[lane, start], self._firsts)
+        (lane, start, end), before = self.extents, np.pad(np.cumsum(grid.cells != FREE, axis=1), ((0, 0), (1, 0)))
+        return np.add.reduceat(before[lane, end] - before[lane, start], self.firsts)
 
     @cached_property
-    def _firsts(self) -> NDArray[np.int64]:
+    def firsts(self) -> NDArray[np.int64]:
         return np.cumsum([0, *map(len, self.runs[:-1])])
 
     @cached_property
-    def _extents(self) -> NDArray[np.int64]:
+    def extents(self) -> NDArray[np.int64]:
         return extents(tuple(run for runs in self.runs for run in runs))
 
 
@@ -157,17 +157,22 @@ def top_place(
     return Hub(grids[best[1]][0], best[3], shape)
 
 
-@cached(64)
 def _pods_left(grid: FloorGrid, places: HubPlaces, rows: Rows) -> NDArray[np.int64]:
     """By place, the most pods that fit beside it."""
-    before, after = np.zeros((2, grid.lanes, grid.length + 1), int)  # the most pods up to each cell, and from it on
+    before, after = _pods_beside(grid, rows)
+    lane, start, end = places.extents
+    return after[:, 0].sum() - np.add.reduceat(after[lane, 0] - before[lane, start] - after[lane, end], places.firsts)
+
+
+@cached(64)
+def _pods_beside(grid: FloorGrid, rows: Rows) -> NDArray[np.int64]:
+    """By lane, the most pods up to each cell, and the most from it on."""
+    before, after = most = np.zeros((2, grid.lanes, grid.length + 1), int)
     runs = pod_runs(grid, rows, rows, False)
     for run in sorted(runs, key=lambda run: run.end):
-        before[run.lane, run.end :] = np.maximum(before[run.lane, run.end :], before[run.lane, run.start] + 1)
+        if (pods := before[run.lane, run.start] + 1) > before[run.lane, run.end]:
+            before[run.lane, run.end :] = pods
     for run in sorted(runs, key=lambda run: -run.start):
-        after[run.lane, : run.start + 1] = np.maximum(after[run.lane, : run.start + 1], after[run.lane, run.end] + 1)
-    lost = [
-        sum(after[run.lane, 0] - before[run.lane, run.start] - after[run.lane, run.end] for run in place)
-        for place in places.runs
-    ]
-    return after[:, 0].sum() - np.array(lost)
+        if (pods := after[run.lane, run.end] + 1) > after[run.lane, run.start]:
+            after[run.lane, : run.start + 1] = pods
+    return most

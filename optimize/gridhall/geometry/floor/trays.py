@@ -11,7 +11,6 @@ from scipy.sparse import csgraph
 from gridhall.geometry.floor.rooms import Room
 
 FAR_MM = 10**9
-MOST_TABLED_NODES = 2000
 
 
 class Trays:
@@ -22,23 +21,26 @@ class Trays:
     ) -> None:
         self.inside = room.outline.buffer(1e-3)
         shapely.prepare(self.inside)
-        self._points, self._cell_mm = points.reshape(-1, 2), cell_mm
+        self._points, self._cell_mm, self._pitch_mm = points.reshape(-1, 2), cell_mm, pitch_mm
+        self._corners = points[[0, 0, -1, -1], [0, -1, 0, -1]]
         node = np.arange(free.size).reshape(free.shape)
         at_bridge = np.zeros(free.shape, bool)
         at_bridge[:, ::every] = at_bridge[:, -1] = True
         self._along = self._covered(np.stack([node[:, :-1].ravel(), node[:, 1:].ravel()], axis=1))
         self._across = self._covered(np.stack([node[:-1][at_bridge[1:]], node[1:][at_bridge[1:]]], axis=1))
         ends = np.concatenate([self._along, self._across])
-        weights = np.repeat([cell_mm, pitch_mm], [len(self._along), len(self._across)])
-        self._graph = sparse.csr_array((weights, tuple(ends.T)), shape=(free.size, free.size))
-        _, part = csgraph.connected_components(self._graph, directed=False)
+        self._is_whole = len(ends) == node[:, 1:].size + at_bridge[1:].sum()  # no wall is in the way
+        graph = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(free.size, free.size))
+        _, part = csgraph.connected_components(graph, directed=False)
         self.reached = (part == np.bincount(part[free.ravel()]).argmax()).reshape(free.shape)
         # Between two junctions a lane has no turning, so distances from junctions give all others.
         straight = np.bincount(self._along.ravel(), minlength=free.size) == 2
         self._junctions = np.flatnonzero((at_bridge.ravel() | ~straight) & self.reached.ravel())
 
     def _covered(self, ends: NDArray[np.int64]) -> NDArray[np.int64]:
-        return ends[shapely.covers(self.inside, shapely.linestrings(self._points[ends]))] if len(ends) else ends
+        if not len(ends) or self.inside.covers(shapely.MultiPoint(self._corners).convex_hull):
+            return ends
+        return ends[shapely.covers(self.inside, shapely.linestrings(self._points[ends]))]
 
     @property
     def signature(self) -> tuple[object, ...]:
@@ -46,36 +48,41 @@ class Trays:
         return self._along.tobytes(), self._across.tobytes()
 
     @cached_property
-    def _from_junctions_mm(self) -> NDArray[np.int32]:
-        chunks = np.array_split(self._junctions, -(-len(self._junctions) // 256))
-        found = (csgraph.dijkstra(self._graph, directed=False, indices=chunk) for chunk in chunks)
-        return np.concatenate([np.minimum(rows, FAR_MM).astype(np.int32) for rows in found])
+    def _between_junctions_mm(self) -> NDArray[np.int32]:
+        junctions = self._junctions
+        if self._is_whole:
+            lane, cell = (one.astype(np.int32) for one in np.divmod(junctions, self.reached.shape[1]))
+            return np.abs(lane[:, None] - lane) * self._pitch_mm + np.abs(cell[:, None] - cell) * self._cell_mm
+        along = np.flatnonzero(np.isin(junctions, self._along[:, 0]))
+        across = junctions.searchsorted(self._across[self.reached.ravel()[self._across[:, 0]]])
+        ends = np.concatenate([np.column_stack([along, along + 1]), across])
+        weights = np.append(np.diff(junctions)[along] * self._cell_mm, np.full(len(across), self._pitch_mm))
+        graph = sparse.csr_array((weights, tuple(ends.T)), shape=(len(junctions),) * 2)
+        return csgraph.dijkstra(graph, directed=False).astype(np.int32)
 
-    def distances_mm(self, nodes: NDArray[np.int64]) -> NDArray[np.int32]:
-        """A row for each of these reached nodes: its shortest tray route to every node."""
-        return self._table_mm[nodes] if self.reached.size <= MOST_TABLED_NODES else self._via_junctions_mm(nodes)
+    def distances_mm(self, nodes: NDArray[np.int64], to: NDArray[np.int64] | None = None) -> NDArray[np.int32]:
+        """A row for each of these reached nodes: its shortest tray route to others, or else to every node."""
+        to = np.arange(self.reached.size) if to is None else to
+        table = self._between_junctions_mm
+        (before, before_mm, after, after_mm), (left, left_mm, right, right_mm) = self._ends(nodes), self._ends(to)
+        rows = np.minimum(table[before] + before_mm[:, None], table[after] + after_mm[:, None])
+        found = np.minimum(rows.take(left, axis=1) + left_mm, rows.take(right, axis=1) + right_mm)
+        one, other = np.nonzero(before[:, None] == left)  # with no junction between them
+        found[one, other] = np.abs(nodes[one] - to[other]) * self._cell_mm
+        found[:, ~self.reached.ravel()[to]] = FAR_MM
+        return found
 
-    @cached_property
-    def _table_mm(self) -> NDArray[np.int32]:
-        table, nodes = np.full((self.reached.size,) * 2, FAR_MM, np.int32), np.flatnonzero(self.reached)
-        table[nodes] = self._via_junctions_mm(nodes)
-        return table
-
-    def _via_junctions_mm(self, nodes: NDArray[np.int64]) -> NDArray[np.int32]:
-        before = np.searchsorted(self._junctions, nodes, side="right") - 1
-        after = np.searchsorted(self._junctions, nodes)
-        low, high = self._junctions[before], self._junctions[after]
-        rows = np.minimum(
-            self._from_junctions_mm[before] + ((nodes - low) * self._cell_mm).astype(np.int32)[:, None],
-            self._from_junctions_mm[after] + ((high - nodes) * self._cell_mm).astype(np.int32)[:, None],
+    def _ends(self, nodes: NDArray[np.int64]) -> tuple[NDArray[np.integer], ...]:
+        """The junction before each node and the way to it, and the same for the one after."""
+        junctions = self._junctions
+        before, after = (
+            junctions.searchsorted(nodes, "right") - 1,
+            junctions.searchsorted(nodes).clip(0, len(junctions) - 1),
         )
-        between = np.minimum(low[:, None] + np.arange((high - low).max() + 1), high[:, None])
-        np.put_along_axis(rows, between, np.abs(between - nodes[:, None]) * self._cell_mm, axis=1)
-        return rows
-
-    def from_node_mm(self, node: int) -> NDArray[np.int64]:
-        """One row of `distances_mm`, without the table that makes many rows quick."""
-        return np.minimum(csgraph.dijkstra(self._graph, directed=False, indices=node), FAR_MM).astype(np.int64)
+        before_mm, after_mm = (
+            (np.abs(nodes - junctions[own]) * self._cell_mm).astype(np.int32) for own in (before, after)
+        )
+        return before, before_mm, after, after_mm
 
     def lines(self) -> list[shapely.LineString]:
         """The trays as straight runs, in the hall's frame."""

@@ -65,7 +65,7 @@ def leaves_to_hub_usd(
             _, first, kind = np.unique(kind * len(keys) + rack, return_index=True, return_inverse=True)
         used, ends = np.unique(racks[first], return_inverse=True)
         node, off_mm = np.divmod(keys[used], cell_mm)
-        tap_mm = grid.trays.distances_mm(node)[:, leaves.node] + off_mm[:, None].astype(np.int32)
+        tap_mm = grid.trays.distances_mm(node, leaves.node) + off_mm[:, None].astype(np.int32)
         far_mm = np.zeros((len(first), len(leaves.node)), np.int32)
         for end in ends.reshape(len(first), -1).T:
             np.maximum(far_mm, tap_mm[end], out=far_mm)

@@ -63,10 +63,13 @@ class Tiles:
 
     def under(self, shape: shapely.Geometry) -> Mask:
         """The tiles that a shape of the site may touch."""
-        middles = self.site_points(np.indices(self.free.shape).transpose(1, 2, 0) + 0.5)
         grown = shape.buffer(self.size_m * 0.71)
         shapely.prepare(grown)
-        return shapely.contains_xy(grown, middles[..., 0], middles[..., 1])
+        return shapely.contains_xy(grown, *self._middles)
+
+    @cached_property
+    def _middles(self) -> NDArray[np.float64]:
+        return self.site_points(np.indices(self.free.shape).transpose(1, 2, 0) + 0.5).transpose(2, 0, 1).copy()
 
     @cached_property
     def clearance_m(self) -> NDArray[np.float64]:
@@ -158,10 +161,18 @@ def _tiles(
         size_m = next((size for size in TILE_SIZES_M if box_m2 / size**2 <= MOST_TILES), TILE_SIZES_M[-1])
         low -= (low - outer_low + 1e-6) // size_m * size_m  # the grid keeps to the buildable land's own corner
         u, v = low[:, None, None] + np.indices(((outer_high - low) / size_m + 1e-6).astype(int)) * size_m
-        boxes = shapely.box(u + 1e-4, v + 1e-4, u + size_m - 1e-4, v + size_m - 1e-4)
-        shapely.prepare(turned)
-        masks = [shapely.covers(shape, boxes) for shape in turned]
+        masks = [_covered(shape, u, v, size_m) for shape in turned]
         found.append(Tiles(angle, (low[0], low[1]), size_m, *masks))
-        corner_m = (low[1], -low[0] - len(boxes) * size_m)
+        corner_m = (low[1], -low[0] - len(u) * size_m)
         found.append(Tiles(angle + math.pi / 2, corner_m, size_m, *(mask[::-1].T for mask in masks)))
     return tuple(tiles for tiles in found if tiles.free.any())
+
+
+def _covered(shape: shapely.Geometry, u: NDArray[np.float64], v: NDArray[np.float64], size_m: float) -> Mask:
+    """By the tiles' first corners. Only those near an edge are tried as squares, which is slow."""
+    shapely.prepare(both := [shape, shape.buffer(-0.8 * size_m)])
+    inside, well_inside = (shapely.contains_xy(one, u + size_m / 2, v + size_m / 2) for one in both)
+    near_edge = inside & ~well_inside
+    u, v = u[near_edge], v[near_edge]
+    inside[near_edge] = shapely.covers(shape, shapely.box(u + 1e-4, v + 1e-4, u + size_m - 1e-4, v + size_m - 1e-4))
+    return inside

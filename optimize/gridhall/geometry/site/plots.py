@@ -54,12 +54,15 @@ class Plot:
         return np.array([self.i, self.j]) + np.array(self.spans) / 2
 
     def tile_point(self, x_m: float, y_m: float) -> NDArray[np.float64]:
-        length_m, above_m, below_m = self.envelope
-        own = np.array([x_m - length_m / 2, y_m - (above_m - below_m) / 2]) / self.tiles.size_m
-        return self.middle + own @ [HEADINGS[self.turns], HEADINGS[(self.turns + 1) % 4]]
+        return self._tile_points(np.array([x_m, y_m]))
 
     def site_points(self, points: Sequence[Point]) -> NDArray[np.float64]:
-        return self.tiles.site_points(np.reshape([self.tile_point(*point) for point in points], (-1, 2)))
+        return self.tiles.site_points(self._tile_points(np.reshape(points, (-1, 2))))
+
+    def _tile_points(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        length_m, above_m, below_m = self.envelope
+        own = (points - (length_m / 2, (above_m - below_m) / 2)) / self.tiles.size_m
+        return self.middle + own @ [HEADINGS[self.turns], HEADINGS[(self.turns + 1) % 4]]
 
     def frame(self, x_m: float = 0, y_m: float = 0, turn_deg: float = 0) -> Frame:
         """In the site's frame, one that starts at a point of the plot."""

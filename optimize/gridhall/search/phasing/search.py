@@ -20,6 +20,7 @@ from gridhall.search.phasing.places import Additive, Places
 from gridhall.search.phasing.states import Counts, States, states
 from gridhall.search.watch import Watch
 
+ROUNDING = 1e-10  # of a bound: the model adds up in another order
 FEW_SETS = 16
 MOST_CELLS = 4_000_000  # sets of halls times fills times periods, in one layer
 MOST_WORK = 30_000_000  # steps between states times periods
@@ -60,15 +61,15 @@ def phasings(
     while True:
         places = Places(option, all_states, book, opens)
         programme.price(places, places.additive(halls))
-        found = programme.cheapest(enough(), FEW_SETS)
+        found = programme.cheapest(enough_usd := enough() + 2 * ROUNDING * abs(enough()), FEW_SETS)
         if is_final := found.halls.tobytes() in seen or not len(found.halls):
             watch.tick()
-            wide = programme.cheapest(min(enough(), found.usd), MOST_CELLS // programme.opening_usd.size)
+            wide = programme.cheapest(min(enough_usd, found.usd), MOST_CELLS // programme.opening_usd.size)
             found = (wide if len(wide.halls) else found)._replace(bound_usd=max(found.bound_usd, wide.bound_usd))
         seen.add((halls := found.halls).tobytes())
         fills, opens = [buildings.fills[hall] for hall in halls], min(found.times, default=opens)
         unsurveyed = buildings.unsurveyed(book, fills)
-        bound_usd = found.bound_usd - 1e-10 * abs(found.bound_usd) if found.bound_usd < math.inf else math.inf
+        bound_usd = found.bound_usd - ROUNDING * abs(found.bound_usd) if found.bound_usd < math.inf else math.inf
         yield Phasing(bound_usd, list(zip(fills, found.times, strict=True)), is_final and not unsurveyed)
         if is_final and not unsurveyed:
             return
