@@ -7,13 +7,14 @@ import matplotlib
 import pytest
 
 import gridhall
-from gridhall.exports.files import write_exports
+from gridhall.exports.files import exports_of
 from tests.support.plans import good_plan
 
 EXPORT = """
 import pathlib, sys, gridhall
-from gridhall.exports.files import write_exports
-write_exports(gridhall.read(sys.argv[1]), pathlib.Path(sys.argv[2]))
+from gridhall.exports.files import exports_of
+for export in exports_of(gridhall.read(sys.argv[1])):
+    export(pathlib.Path(sys.argv[2]))
 """
 
 
@@ -24,7 +25,8 @@ def test_another_process_writes_the_same_bytes_and_no_setting_is_left_changed(tm
     here.mkdir()
     there.mkdir()
     with matplotlib.rc_context({"axes.facecolor": "black", "svg.fonttype": "path"}):
-        write_exports(gridhall.read(plan), here)
+        for export in exports_of(gridhall.read(plan)):
+            export(here)
         assert matplotlib.rcParams["svg.fonttype"] == "path"
     assert not ezdxf.options.write_fixed_meta_data_for_testing
     subprocess.run([sys.executable, "-c", EXPORT, plan, there], check=True, env=os.environ | {"PYTHONHASHSEED": "7"})

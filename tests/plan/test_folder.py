@@ -61,10 +61,10 @@ def test_a_moved_folder_reads_back_whole_and_passes(tmp_path):
 
 
 def test_a_new_run_replaces_its_own_files_and_no_others(tmp_path):
-    write_folder(good_plan(), tmp_path, drawing("Old.dxf"))
+    write_folder(good_plan(), tmp_path, [drawing("Old.dxf")])
     (tmp_path / "notes.txt").write_text("mine")
     (tmp_path / "drawings" / "mine.txt").write_text("mine")
-    write_folder(good_plan("listed"), tmp_path, drawing("New.dxf"))
+    write_folder(good_plan("listed"), tmp_path, [drawing("New.dxf")])
     listed = json.loads((tmp_path / "plan.json").read_text())["files"]
     assert set(contents(tmp_path)) == {*listed, "notes.txt", "drawings/mine.txt"}
     assert "drawings/Old.dxf" not in listed
@@ -96,7 +96,7 @@ def test_a_write_that_fails_leaves_the_earlier_plan(tmp_path):
     write_folder(good_plan(), tmp_path)
     before = contents(tmp_path)
     with pytest.raises(gridhall.InputError, match="No space left"):
-        write_folder(good_plan("listed"), tmp_path, full_disk)
+        write_folder(good_plan("listed"), tmp_path, [full_disk])
     assert contents(tmp_path) == before
 
 
@@ -163,7 +163,7 @@ def test_an_input_is_never_replaced(tmp_path, run, monkeypatch):
 
 
 def test_each_edit_by_hand_is_set_aside_with_a_warning(tmp_path):
-    write_folder(good_plan(), tmp_path, drawing("Old.dxf"))
+    write_folder(good_plan(), tmp_path, [drawing("Old.dxf")])
     first = {"racks.csv": b"first", "drawings/Old.dxf": b"redrawn", "plan.json": b"{ torn"}
     for edits, aside in ((first, "set-aside"), ({"racks.csv": b"second"}, "set-aside-2")):
         for name, data in edits.items():

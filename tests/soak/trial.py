@@ -135,7 +135,7 @@ class Trial:
             self.count("plans written with their report", plan.tables)
             gridhall.write(plan, folder)
         else:
-            write_folder(plan, folder, lambda staging: audit.applies(plan) and write_drawing(plan, staging))
+            write_folder(plan, folder, [lambda staging: audit.applies(plan) and write_drawing(plan, staging)])
 
     def methods_agree(self):
         """A `whole` that is stopped still has a bound, and may have a plan, and neither may contradict `staged`."""

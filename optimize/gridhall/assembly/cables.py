@@ -1,6 +1,7 @@
 """cables.csv: the wiring, routed as the floors priced it and cut to stock lengths."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from gridhall.assembly.purchases import Order
 from gridhall.assembly.rollout import BuiltHall
 from gridhall.engineering.fabric.cables import cable_purchase
+from gridhall.engineering.fabric.routes import positions
 from gridhall.engineering.fabric.wiring import WiredPod, wire
 from gridhall.equipment.catalog import Catalog
 from gridhall.geometry.floor.entries import Ducted
@@ -34,14 +36,14 @@ def cable_table(
     }
     spine_hall = next((hall.label for hall in halls if option.shares_spines and hall.kind.hall.holds_top), None)
     cables = wire(design.shape, pods, option.cores, option.core_prefix, spine_hall)
-    cables["from_rack"] = cables.from_device.map(
-        {name: homes.get(name) or name.rpartition("/")[0] for name in cables.from_device.unique()}
-    )
-    cables["to_rack"] = cables.to_device.map(homes)
-    index = pd.Index(racks["rack"])
-    lower, upper, column = index.get_indexer(cables.from_rack), index.get_indexer(cables.to_rack), cables.pop("column")
+    index, ends = pd.Index(racks["rack"]), []
+    for end in ("from", "to"):
+        device, names = pd.factorize(cables[f"{end}_device"])
+        ends.append(index.get_indexer([homes.get(name) or name.rpartition("/")[0] for name in names.tolist()])[device])
+        cables[f"{end}_rack"] = index.take(ends[-1])
+    (lower, upper), column = ends, cables.pop("column")
     route_m, via = np.empty(len(cables)), np.empty(len(cables), int)
-    rows_of = cables.groupby([racks["hall"].to_numpy()[lower], "tier"]).indices
+    rows_of = cables.groupby([pd.Categorical(racks["hall"])[lower], "tier"], observed=True).indices
     for hall in (hall for hall in halls if hall.pods):
         rows = rows_of[hall.place.name, "node-leaf"]
         route_m[rows], via[rows] = _in_pods(decisions, hall, index, lower[rows], upper[rows])
@@ -79,6 +81,7 @@ def _in_pods(
 
 def cable_orders(catalog: Catalog, cables: pd.DataFrame, racks: pd.DataFrame) -> list[Order]:
     """Each cable is bought with the later of its two racks."""
-    live = racks["live"].map({text: month_number(text) for text in racks["live"].unique()}).set_axis(racks["rack"])
-    month = np.maximum(cables["from_rack"].map(live), cables["to_rack"].map(live))
-    return [Order(int(live), "cables", cable_purchase(catalog, own)) for live, own in cables.groupby(month)]
+    live, index = racks["live"].map(cache(month_number)).to_numpy(), pd.Index(racks["rack"])
+    month = np.maximum(*(live[positions(index, cables[end])] for end in ("from_rack", "to_rack")))
+    bought = cables[["tier", "medium", "length_m", "via", "links"]].groupby(month)
+    return [Order(int(live), "cables", cable_purchase(catalog, own)) for live, own in bought]

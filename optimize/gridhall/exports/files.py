@@ -1,18 +1,17 @@
 """The files of a plan folder that are made for people: drawings, previews and the report."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from gridhall.cores import side_by_side
 from gridhall.exports.names import safe_names
 from gridhall.plan.result import Plan
 from gridhall.plan.shown import shown_plans
 
 
-def write_exports(plan: Plan, folder: Path) -> None:
-    """Each task loads its own libraries, which takes as long as the work."""
-    if plan.summary.campuses:
-        side_by_side([partial(_report, plan, folder), partial(_drawings, plan, folder)])
+def exports_of(plan: Plan) -> list[Callable[[Path], None]]:
+    """Each writes into a folder. It loads its own libraries, which takes as long as the work."""
+    return [partial(_report, plan), partial(_drawings, plan)] if plan.summary.campuses else []
 
 
 def _report(plan: Plan, folder: Path) -> None:

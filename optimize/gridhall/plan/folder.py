@@ -5,14 +5,16 @@ import json
 import re
 import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
+from gridhall.cores import side_by_side
 from gridhall.errors import InputError
 from gridhall.plan.columns import OPTIONAL_COLUMNS, SCHEMAS, TABLES
 from gridhall.plan.editions import LATER_TABLES
@@ -82,7 +84,7 @@ def refuse_to_overwrite(folder: Path, study: Study) -> None:
 def write_folder(
     plan: Plan,
     folder: Path,
-    add_exports: Callable[[Path], object] = lambda _: None,
+    exports: Sequence[Callable[[Path], object]] = (),
     warn: Callable[[str], object] = warnings.warn,
 ) -> bool:
     """False, with nothing written, where a result without a plan would replace one."""
@@ -90,21 +92,20 @@ def write_folder(
         if not plan.summary.campuses and _earlier(folder).get("campuses"):
             return False
         why = "changed by hand" if (folder / MANIFEST).exists() else "written without digests that could tell an edit"
-        _, kept = own.replace(lambda new: _stage(plan, new, add_exports))
+        _, kept = own.replace(lambda new: _stage(plan, new, exports))
     if kept:
         warn(f"{why}, and so kept in the folder {folder / Path(min(kept.values())).parts[0]}: {listed(kept)}")
     return True
 
 
-def _stage(plan: Plan, folder: Path, add_exports: Callable[[Path], object]) -> None:
+def _stage(plan: Plan, folder: Path, exports: Sequence[Callable[[Path], object]]) -> None:
     if plan.tables:
         (folder / STUDY).parent.mkdir()
         (folder / STUDY).write_text(plan.study.model_dump_json(), encoding="utf-8")
-        for name, table in plan.tables.items():
-            (folder / f"{name}.csv").write_bytes(to_csv(table))
-        for number, scenario in enumerate(plan.scenarios, 1):
-            _stage_scenario(scenario, plan, folder / "scenarios" / str(number), is_shown=number == 1)
-        add_exports(folder)
+        tasks = [partial(export, folder) for export in exports]
+        tasks[1:1] = [partial(_stage_table, table, folder / f"{name}.csv") for name, table in plan.tables.items()]
+        tasks[1:1] = [partial(_stage_scenario, plan, number, folder) for number in range(1, len(plan.scenarios) + 1)]
+        side_by_side(tasks)  # the exports are the longest, and so come first and last
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     _write_summary(plan.amended(files=(MANIFEST, *names, SUMMARY)).summary, folder)
 
@@ -113,14 +114,19 @@ def _write_summary(summary: Summary, folder: Path) -> None:
     (folder / SUMMARY).write_text(json.dumps(summary.model_dump(mode="json"), indent=2) + "\n", encoding="utf-8")
 
 
-def _stage_scenario(scenario: Plan, plan: Plan, folder: Path, is_shown: bool) -> None:
+def _stage_table(table: pd.DataFrame, file: Path) -> None:
+    data = to_csv(table)
+    file.write_bytes(gzip.compress(data, 1, mtime=0) if file.suffix == ".gz" else data)
+
+
+def _stage_scenario(plan: Plan, number: int, top: Path) -> None:
     """A table that is the same as the plan's own is not written twice."""
-    folder.mkdir(parents=True)
+    scenario, folder = plan.scenarios[number - 1], top / "scenarios" / str(number)
+    folder.mkdir(parents=True, exist_ok=True)
     _write_summary(scenario.summary, folder)
     for name, table in scenario.tables.items():
-        if not is_shown and not table.equals(plan.tables[name]):
-            file, data = folder / SCENARIO_FILES[name], to_csv(table)
-            file.write_bytes(gzip.compress(data, 4, mtime=0) if file.suffix == ".gz" else data)
+        if number > 1 and not table.equals(plan.tables[name]):
+            _stage_table(table, folder / SCENARIO_FILES[name])
 
 
 def read_folder(folder: Path) -> Plan:

@@ -24,7 +24,7 @@ from gridhall.model.first_stage import (
     order_months,
 )
 from gridhall.model.state import USD_PER_UNIT, CampusModel
-from gridhall.search.highs import BRANCHING, minimise
+from gridhall.search.highs import BRANCHING, RELAXED, minimise
 from gridhall.search.layouts import Assumed, assume_floors, realise_floors, survey_new_halls
 from gridhall.search.phasing.search import phasings
 from gridhall.search.screening import assert_screening_held
@@ -123,6 +123,7 @@ def _solve(
             survey_new_halls(search, offered)
         for own_usd, found in solved(offered):
             bound_usd, best = max(bound_usd, own_usd), better(found)
+            yield Solved(bound_usd, best)
     except Stopped:
         if best is None:
             raise
@@ -146,6 +147,7 @@ def _model_steps(
     opens: Sequence[tuple[Fill, int]],
 ) -> Iterator[Solved]:
     """The model is solved on lower bounds for its floors, and then on the floors that it used, until they agree."""
+    is_first = True
     while True:
         model, campuses, enough_usd = pyo.ConcreteModel(), [], enough()
         for option in scenarios:
@@ -157,6 +159,11 @@ def _model_steps(
             keep_phasing(campuses[0], opens)
         assumed_usd = assume_floors(search, campuses)
         choose_one(model, [campuses], odds)
+        if is_first and not opens and gap < 1 and enough_usd == math.inf and spans is None:
+            yield Solved(relaxed_usd := minimise(model, watch, gap, tuning=RELAXED).bound * USD_PER_UNIT, None)
+            if relaxed_usd >= (enough_usd := enough()):
+                return
+        is_first = False
         search.counts["campus_solves"] += 1
         tuning = BRANCHING if len(campuses) == 1 and not opens else None
         outcome = minimise(model, watch, gap, enough_usd / USD_PER_UNIT, tuning=tuning)

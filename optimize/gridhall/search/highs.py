@@ -24,6 +24,7 @@ BRANCHING = NO_PRESOLVE | {
     "mip_allow_cut_separation_at_nodes": False,
     "mip_pscost_minreliable": 0,
 }
+RELAXED = NO_PRESOLVE | {"solve_relaxation": True}  # for a bound alone: its values need not be whole
 GRACE_S = 0.5
 LARGEST = 1e14  # from 1e15 on, HiGHS refuses a row
 Status = highspy.HighsModelStatus
@@ -54,7 +55,8 @@ def minimise(
     down if they do not. It is no daemon: one that calls back while Python shuts down aborts the process.
     """
     watch.tick()
-    run = _Run(watch, enough, {"mip_rel_gap": gap, "presolve": "on", **(tuning or {})})
+    cutoff = enough + 1e-12 * abs(enough)  # HiGHS drops each branch that cannot beat it
+    run = _Run(watch, enough, {"mip_rel_gap": gap, "presolve": "on", "objective_bound": cutoff, **(tuning or {})})
     thread = threading.Thread(target=run.solve, args=(model,), name=THREAD_NAME)
     thread.start()
     try:
@@ -68,7 +70,7 @@ def minimise(
     (cost, values), bound = run.best, run.bound
     for variable, value in zip(run.columns, values, strict=False):
         variable.set_value(value, skip_validation=True)
-    return Outcome(cost, min(bound, cost))
+    return Outcome(cost, min(bound, cost, cutoff))
 
 
 def _problem(form: Any) -> highspy.HighsLp:
@@ -129,14 +131,18 @@ class _Run:
         highs.cbMipInterrupt.subscribe(self._stop_if_due)
         highs.run()
         status, info = highs.getModelStatus(), highs.getInfo()
-        if status in (Status.kInfeasible, Status.kUnboundedOrInfeasible):  # no cost is unbounded below
+        if status in (
+            Status.kInfeasible,
+            Status.kUnboundedOrInfeasible,
+            Status.kObjectiveBound,
+        ):  # no cost is unbounded below
             self.best, self.bound = (math.inf, []), -math.inf
             return True
         if status not in (Status.kOptimal, Status.kTimeLimit, Status.kInterrupt):
             raise RuntimeError(f"HiGHS ended with: {highs.modelStatusToString(status)}")
         found = info.primal_solution_status == highspy.kSolutionStatusFeasible
         self.best = (info.objective_function_value, list(highs.getSolution().col_value)) if found else (math.inf, [])
-        if any(column.is_integer() for column in self.columns):
+        if any(column.is_integer() for column in self.columns) and not options.get("solve_relaxation"):
             self._note_bound(info.mip_dual_bound)
         elif status == Status.kOptimal:  # HiGHS leaves that bound at zero for a linear programme
             self.bound = self.best[0]

@@ -25,7 +25,7 @@ from gridhall.search.family_screen import Screen
 from gridhall.search.least_running import always_usd
 from gridhall.search.months import Live, Months, least_hubs_kw, lost_usd, none_live_usd, ways_to_be_live
 
-FEW_PERIODS = 6  # with no more, it adds little to the bound that halls stay once they are built
+FEW_PERIODS = 8  # with no more, it adds little to the bound that halls stay once they are built
 MOST_STAYING_PODS = 300  # and with more, it takes too long
 
 

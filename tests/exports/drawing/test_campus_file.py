@@ -6,7 +6,7 @@ import pyogrio
 import pytest
 import shapely
 from ezdxf import bbox
-from gridhall.exports.drawing.names import drawing_name
+from gridhall.exports.names import drawing_name
 from shapely import affinity
 
 from gridhall.exports.drawing.campus_file import write_drawing

@@ -52,7 +52,7 @@ class CampusRoutes:
             self._entry[duct, end, number] = len(racks) + entry
 
     def ways(self, cables: pd.DataFrame) -> Ways:
-        start, end = (_positions(pd.Index(self._racks["rack"]), cables[key]) for key in ("from_rack", "to_rack"))
+        start, end = (positions(pd.Index(self._racks["rack"]), cables[key]) for key in ("from_rack", "to_rack"))
         lower, upper = self._home[start], self._home[end]
         via, names = pd.factorize(cables["via"])
         hall = np.where((lower == upper) & names.isin(["tray", ""])[via], lower, NONE)
@@ -99,6 +99,7 @@ class CampusRoutes:
     def _direct_m(self, start: Indices, end: Indices) -> Numbers:
         """Racks are bayed together where one's left side touches the next one's right, and both face one way."""
         centre, along, backward = rack_axes(self._racks)
+        centre = centre + self._home[:-1, None] * 1e4  # each hall has its own frame, and so they would overlap
         half_width_m, half_depth_m = (self._racks[[key]].to_numpy(float) / 2 for key in ("width_m", "depth_m"))
         side = np.stack([centre + backward * sign * (half_depth_m - 2 * TOUCH_M) for sign in (-1, 1)], axis=1)
         left, right = (shapely.linestrings(side + (along * sign * half_width_m)[:, None]) for sign in (-1, 1))
@@ -116,7 +117,7 @@ class CampusRoutes:
         ways, media = self.ways(cables), self._catalog.media
         sections = [[medium.section_mm2(trunked) for trunked in (False, True)] for medium in media.values()]
         trunked = (cables["tier"] != "node-leaf").to_numpy(int)
-        link_mm2 = np.array([*sections, [0, 0]])[_positions(pd.Index(list(media)), cables["medium"]), trunked]
+        link_mm2 = np.array([*sections, [0, 0]])[positions(pd.Index(list(media)), cables["medium"]), trunked]
         amounts = cables[["links"]].to_numpy(float) * np.column_stack([np.ones(len(cables)), link_mm2])
         parts, loads = [], []
         for hall, (network, rows, starts, ends) in zip(self._halls, self._legs(ways), strict=True):
@@ -146,6 +147,7 @@ def _ducts(halls: pd.DataFrame, land: pd.DataFrame) -> pd.DataFrame:
     return table.assign(via=[f"duct {number + 1}" for number in table.groupby("hall").cumcount()])
 
 
-def _positions(names: pd.Index, cells: pd.Series) -> Indices:
+def positions(names: pd.Index, cells: pd.Series) -> Indices:
+    """Of each cell among the names, or -1. A cable list has many rows and few names."""
     codes, distinct = pd.factorize(cells)
     return names.get_indexer(distinct)[codes]

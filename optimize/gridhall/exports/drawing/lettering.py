@@ -69,7 +69,8 @@ class Lettering:
             for degrees in turns:
                 text = Text(pen, words, (0, 0), height_mm * self.canvas.mm, degrees)
                 corners = np.array(text_corners(text))
-                for some in (spots[:1], spots[1:]):  # the middle mostly serves
+                likely = spots[shapely.contains_xy(shape, spots[:, None] + corners).all(axis=1)]
+                for some in (likely[:1], likely[1:]):  # the first mostly serves
                     for x, y in some[shapely.contains(shape, shapely.polygons(some[:, None] + corners))].tolist():
                         yield text._replace(at=(x, y))
 

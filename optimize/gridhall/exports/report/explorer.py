@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gridhall.engineering.fabric.routes import positions
 from gridhall.exports.drawing.figures import hall_plan
 from gridhall.exports.drawing.scene import PlannedHall, Scene, box_sides_m
 from gridhall.exports.palette import RACKS, SERIES
@@ -23,9 +24,9 @@ MOST_OTHER_HALLS = 4
 
 def cable_runs(plan: Plan) -> pd.DataFrame:
     """cables.csv by pair of racks, each given as its row number in racks.csv."""
-    cables, rows = plan.tables["cables"], {name: row for row, name in enumerate(plan.tables["racks"].rack.tolist())}
-    ends = {end: cables[end].map(rows) for end in ("from_rack", "to_rack")}
-    numbered = cables.assign(**ends).dropna(subset=list(ends)).astype(dict.fromkeys(ends, int))
+    cables, racks = plan.tables["cables"], pd.Index(plan.tables["racks"].rack)
+    ends = {end: positions(racks, cables[end]) for end in ("from_rack", "to_rack")}
+    numbered = cables.assign(**ends)[(ends["from_rack"] >= 0) & (ends["to_rack"] >= 0)]
     return numbered.groupby([*ends, "tier", "medium", "gbps", "length_m"], sort=False, as_index=False).links.sum()
 
 

@@ -61,6 +61,7 @@ class Tiles:
         i, j = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
         return self.to_site(shapely.union_all(shapely.box(i[::2], j[::2], i[::2] + 1, j[1::2])).simplify(0))
 
+    @cached(32)
     def under(self, shape: shapely.Geometry) -> Mask:
         """The tiles that a shape of the site may touch."""
         grown = shape.buffer(self.size_m * 0.71)
