@@ -4,7 +4,7 @@ import pytest
 
 from gridhall.design.halls import new_hall
 from gridhall.design.least import least_of
-from gridhall.design.offers import housed_fills
+from gridhall.design.offers import offers
 from gridhall.design.option import options
 from gridhall.design.sites import SiteData
 from tests.support.brute_force import clusters
@@ -18,7 +18,7 @@ def test_no_hall_has_smaller_electrical_rooms_than_the_screen_counts(redundancy)
     for design in clusters(study):
         option = next(iter(options(SiteData(study, study.sites[0]), design)))
         counted_m2 = least_of(design, option.cores).rooms_m2 * design.pod_racks
-        for fill, housing in housed_fills(option, new_hall(option)).items():
+        for fill, housing in offers(option, new_hall(option)).housings.items():
             block = housing.block
             taken_m = min(housing.hall_m) + sum(side.gallery.depth_m for side in block.sides)
             shares.append(counted_m2 * fill.pods / (block.gross_m2 - block.length_m * taken_m))

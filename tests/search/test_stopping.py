@@ -16,8 +16,8 @@ from tests.support.studies import make_feed, make_hall, make_site, small_study
 
 
 def near_tie():
-    """Screening leaves out standby fuel, so the second site still has to be looked at after the first is solved."""
-    feeds = [make_feed(curtailed_hours_per_year=100)]
+    """Phasing knows of one feed's curtailment alone, so the second site is looked at after the first is solved."""
+    feeds = [make_feed(curtailed_hours_per_year=100), make_feed("B", usd=1e8)]
     return small_study(
         2,
         sites=[
@@ -38,7 +38,7 @@ def test_no_time_means_stopped_and_not_infeasible(method):
 
 def test_ctrl_c_keeps_the_plan_with_a_bound_that_covers_what_was_left():
     usual = signal.getsignal(signal.SIGINT)
-    stopped = gridhall.solve(near_tie(), progress=ctrl_c_at("option 2:")).summary
+    stopped = gridhall.solve(near_tie(), progress=ctrl_c_at("best $")).summary
     finished = gridhall.solve(near_tie()).summary
     assert (stopped.status, stopped.check.passed, finished.status) == ("feasible", True, "optimal")
     assert stopped.pv_bound_usd < finished.pv_cost_usd <= stopped.pv_cost_usd
@@ -74,7 +74,7 @@ def test_a_plan_is_kept_though_time_runs_out_before_its_floor_is_laid(monkeypatc
 
 @pytest.mark.parametrize("method", ["staged", "whole"])
 def test_a_screening_bound_above_a_cost_stops_the_search(monkeypatch, method):
-    monkeypatch.setattr("gridhall.search.months.least_running_usd", lambda *_: 1e7)
+    monkeypatch.setattr("gridhall.search.months.running_usd", lambda *_: 1e7)
     with pytest.raises(AssertionError, match="screening bound"):
         gridhall.solve(small_study(2), method=method)
 

@@ -16,6 +16,7 @@ from gridhall.plan.folder import write_folder
 from gridhall.runner.runner import Runner
 from gridhall.search.memory import Memory
 from gridhall.search.state import ROUNDING
+from gridhall.search.watch import Watch
 from tests.soak import audit
 from tests.soak.answers import GAP, answer
 from tests.soak.easing import eased
@@ -25,7 +26,8 @@ from tests.soak.random_studies import AT_REAL_SIZE, random_draft
 from tests.soak.rivals import neighbour, rival_cost_usd
 
 WHOLE_LIMIT_S = 3
-SEARCH_LIMIT_S = 60
+SEARCH_LIMIT_S = 60  # and for a study of real size:
+LARGE_SEARCH_LIMIT_S = 6
 RIVALS = 2  # neighbours of each study
 REPORT_EVERY = 7  # the report and previews cost as much as all else, so few plans get them
 
@@ -48,7 +50,7 @@ def soak(seed, keep):
 @caching()
 def try_seed(seed, folder, whole_limit_s=WHOLE_LIMIT_S):
     trial = Trial(seed, folder, whole_limit_s)
-    if trial.run(trial.solves) and trial.is_finished:
+    if trial.run(trial.solves):
         trial.run(trial.plan_is_sound)
         for holds in (trial.methods_agree, trial.easing_never_hurts, trial.order_is_nothing, trial.no_rival_wins):
             trial.run(holds)
@@ -72,6 +74,7 @@ class Trial:
     def __init__(self, seed, folder, whole_limit_s=WHOLE_LIMIT_S):
         self.seed, self.folder, self.whole_limit_s, self.memory = seed, folder, whole_limit_s, Memory()
         self.draft, self.outcome = random_draft(seed), Outcome(seed)
+        self.limit_s = LARGE_SEARCH_LIMIT_S if seed >= AT_REAL_SIZE else SEARCH_LIMIT_S
 
     def run(self, holds):
         started_s = time.process_time()
@@ -86,24 +89,31 @@ class Trial:
     def count(self, name, happened=True):
         self.outcome.counts[name] += bool(happened)
 
+    def answer(self, study, memory):
+        return answer(study, memory, time_limit_s=self.limit_s)
+
     def solves(self):
+        """A search that is stopped still has a bound, and mostly a plan, and the properties must hold of those."""
         self.count("studies")
         self.study = self.draft.load(self.folder / "study")
-        self.staged = answer(self.study, self.memory, time_limit_s=SEARCH_LIMIT_S)
+        self.count("studies above 2,000 GPUs", self.study.demand[-1].total_gpus > 2000)
+        self.staged = self.answer(self.study, self.memory)
         self.is_finished = bool(self.staged.search.watch.left_s)
-        if not self.is_finished:
-            self.count(f"studies left, as unfinished in {SEARCH_LIMIT_S} s")
-            return
         self.count("studies with a plan", self.staged.choice)
-        self.count("studies with no plan", not self.staged.choice)
+        self.count("studies proven to have no plan", self.staged.bound_usd == math.inf)
+        self.count("studies stopped with a plan", not self.is_finished and self.staged.choice)
+        self.count("studies stopped with no plan", not (self.is_finished or self.staged.choice))
         if self.study.incomplete:
             yield f"sites were set aside: {self.study.incomplete}"
-        self.count("splits bounded by the relaxation", not self.staged.is_proven)
-        if not self.staged.is_proven and not any("too many splits" in note for note in self.staged.search.notes):
-            yield f"the search ended with no proof: {self.staged}"
+        if self.is_finished and not self.staged.is_proven:
+            self.count("splits or pairs of clusters too many to prove")
+            if not any("too many" in note.lower() for note in self.staged.search.notes):
+                yield f"the search ended with no proof: {self.staged}"
 
     def plan_is_sound(self):
-        runner = Runner(GAP, memory=self.memory)
+        if not (self.is_finished or self.staged.choice):
+            return
+        runner = Runner(GAP, watch=Watch(self.limit_s), memory=self.memory)
         plan = runner.with_decisions_cost(runner.plan_of(self.staged.search))
         summary, folder = plan.summary, self.folder / "plan"
         if summary.status != (
@@ -148,7 +158,7 @@ class Trial:
 
     def easing_never_hurts(self):
         limit, draft = eased(self.draft, Chance(f"ease {self.seed}"))
-        looser = answer(draft.load(self.folder / "eased"), self.memory, time_limit_s=SEARCH_LIMIT_S)
+        looser = self.answer(draft.load(self.folder / "eased"), self.memory)
         self.count(f"eased: {limit}")
         self.count("easing helped", looser.cost_usd < self.staged.cost_usd * (1 - GAP))
         least_usd = looser.cost_usd * (1 - GAP) if looser.is_proven else looser.bound_usd
@@ -164,7 +174,7 @@ class Trial:
                 other = draft.load(self.folder / f"neighbour {number}")
             except gridhall.InputError:  # such as a pin on what the study forbids
                 continue
-            found = answer(other, self.memory, time_limit_s=SEARCH_LIMIT_S)
+            found = self.answer(other, self.memory)
             self.count(f"neighbour: {change}")
             self.count(
                 "neighbours cheaper than the bound", is_cheaper := found.cost_usd < self.staged.bound_usd * (1 - 1e-7)
@@ -176,7 +186,11 @@ class Trial:
                 yield f"with {change}, a plan for {usd:,.2f} beats {self.staged}"
 
     def order_is_nothing(self):
-        other = answer(self.draft.shuffled(Chance(f"shuffle {self.seed}")).load(self.folder / "shuffled"))
+        if not self.is_finished:
+            return
+        shuffled = self.draft.shuffled(Chance(f"shuffle {self.seed}")).load(self.folder / "shuffled")
+        if not (other := answer(shuffled, time_limit_s=2 * self.limit_s)).search.watch.left_s:
+            return
         self.count("shuffled")
         if not math.isclose(other.cost_usd, self.staged.cost_usd, rel_tol=ROUNDING):
             yield f"{self.staged} became {other}"

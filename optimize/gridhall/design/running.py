@@ -1,6 +1,6 @@
 """What a campus uses in a month, and what that costs. It is linear, so the model, the bounds and the plan share it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -114,8 +114,8 @@ def site_mean_kw(option: Option, usage: Usage) -> float:
     return option.meter.mean_kw(drawn(option, usage) + installed)
 
 
-def gas_load_factor(option: Option) -> float:
+def gas_load_factor(option: Option, pick: Callable[..., float] = min) -> float:
     """Mean over peak draw, for the kind of load where that is lowest, so that gas can always carry all of it."""
     meter = option.meter
     pure = (Load(it_kw=1), Load(it_kw=1, liquid_kw=1), Load(pump_kw=1))
-    return option.study.workload.power_utilisation * min(meter.mean_kw(load) / meter.peak_kw(load) for load in pure)
+    return option.study.workload.power_utilisation * pick(meter.mean_kw(load) / meter.peak_kw(load) for load in pure)

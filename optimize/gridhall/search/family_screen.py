@@ -13,12 +13,13 @@ from gridhall.design.least import Amounts, Least, load_of, monthly_usd
 from gridhall.design.option import Option
 from gridhall.design.periods import Period
 from gridhall.design.prices import Prices
-from gridhall.design.running import Usage, gpu_mean_kw, spells
+from gridhall.design.running import Usage, gas_load_factor, gpu_mean_kw, spells
 from gridhall.design.site_works import office_works
 from gridhall.design.supply import counted_kw, ready_steps
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.money.ownership import Ownership
 from gridhall.search.infeasibility.quick import owned_racks
+from gridhall.search.least_gas import gas_prices_usd
 from gridhall.search.least_running import (
     always_usd,
     feed_menus_of,
@@ -59,8 +60,10 @@ class Screen:
         }
         design, installed_kw, counts = option.cluster, option.meter.peak_kw(option.installed), list(map(len, menus))
         self._times, self._firsts = np.repeat(np.arange(len(menus)), counts), np.cumsum([0, *counts[:-1]])
-        self._supply_usd, minimum_kw, firm_kw = np.array([supply for menu in menus for supply in menu]).T
+        self._supply_usd, minimum_kw, firm_kw, _ = np.array([supply for menu in menus for supply in menu]).T
         self._have_kw = np.maximum(0, firm_kw + option.most_gas_kw - installed_kw + 1e-3)
+        self._grid_kw = np.clip(firm_kw - installed_kw + 1e-3, 0, self._have_kw)
+        self._gas_usd = np.array([month.gas_usd_per_kw for month in self._months])[self._times]
         self._minimum_kw = np.maximum(0, minimum_kw - installed_kw)
         by_period = [
             (
@@ -75,6 +78,8 @@ class Screen:
         self._rent_usd = design.gpus_per_rack * gpu_usd[self._times, 0]
 
     def bound_usd(self, least: Least) -> float:
+        if not self._may_hold(least):
+            return math.inf
         months_usd = {month: month.usd(least) for month in dict.fromkeys(self._months)}
         usd = np.array([months_usd[month] for month in self._months])[self._times].T
         by_period = np.minimum.reduceat(self._supply_usd + self._racks_usd(least, *usd), self._firsts)
@@ -89,6 +94,15 @@ class Screen:
         rent_usd = gpu_month_prices_usd(month.prices)[0] * option.cluster.gpus_per_rack
         return (rent_usd - month.usd(least).shared) / option.meter.peak_kw(load_of(least.rack + least.share))
 
+    def _may_hold(self, least: Least) -> bool:
+        option = self._option
+        if option.site.build_halls:
+            return True
+        halls, racks = option.site_data.listed_halls, option.cluster.racks - least.last_racks
+        most_kw = sum(math.inf if hall.max_it_mw is None else 1000 * hall.max_it_mw for hall in halls)
+        has_floor = racks * least.floor_m2 <= sum(hall.outline.area for hall in halls)
+        return has_floor and load_of(least.finished).it_kw <= most_kw + 1e-3
+
     def _racks_usd(self, least: Least, rack_usd: Any, shared_usd: Any, finished_usd: Any) -> Any:
         """The cost bends at a few numbers of racks, so it is least at one of those."""
         count, last, meter = self._option.cluster.racks, least.last_racks, self._option.meter
@@ -100,15 +114,28 @@ class Screen:
             return (kw + np.minimum(last, kw / rack_kw) * share_kw) / (rack_kw + share_kw)
 
         most = np.minimum(np.minimum(count - 1, self._most), racks_within(self._have_kw))
-        bends = np.array([self._fewest, np.full_like(most, last), self._wanted, racks_within(self._minimum_kw)])
+        bends = np.array(
+            [
+                self._fewest,
+                np.full_like(most, last),
+                self._wanted,
+                *map(racks_within, (self._minimum_kw, self._grid_kw)),
+            ]
+        )
         racks = np.maximum(self._fewest, np.minimum(most, bends))
         beyond = np.maximum(0, racks - last)
         usd = (racks - beyond) * rack_usd + beyond * shared_usd + np.maximum(0, self._wanted - racks) * self._rent_usd
-        usd += self._demand_usd * np.maximum(0, self._minimum_kw - racks * rack_kw - beyond * share_kw)
-        finished_usd = finished_usd + self._demand_usd * np.maximum(0, self._minimum_kw - finished_kw)
+        usd += self._mismatch_usd(racks * rack_kw + beyond * share_kw)
+        finished_usd = finished_usd + self._mismatch_usd(finished_kw)
         return np.minimum(
             np.where(most >= self._fewest, usd.min(axis=0), math.inf),
             np.where((self._have_kw >= finished_kw) & (self._most >= count), finished_usd, math.inf),
+        )
+
+    def _mismatch_usd(self, kw: Any) -> Any:
+        """Of a load below the minimum bill, or beyond the feeds."""
+        return self._demand_usd * np.maximum(0, self._minimum_kw - kw) + self._gas_usd * np.maximum(
+            0, kw - self._grid_kw
         )
 
 
@@ -138,6 +165,10 @@ class _Month:
         self._opening_usd += 0 if option.site_data.tenancy else monthly(office_works(option))
         self._shell_usd = 0 if option.site.halls else monthly(least_shell(option.site_data))
         self._room_usd_per_m2 = 0 if option.site.halls else monthly(shell(option.study.catalog, 1))
+        self.gas_usd_per_kw = 0.0  # that it must carry; whatever gas could save is counted already
+        if option.most_gas_steps:
+            burn_usd = max(0, gas_prices_usd(option, prices)[1]) * gas_load_factor(option)
+            self.gas_usd_per_kw = monthly(option.campus.gas.step) / option.campus.gas.step_kw + burn_usd
         self.saving_usd = installed_saving_usd(option, prices)
 
     def usd(self, least: Least) -> _MonthUsd:

@@ -74,19 +74,25 @@ class Supply(NamedTuple):
     usd: float  # a month
     minimum_kw: float  # that is billed
     firm_kw: float
+    outage_hours: float = 0  # a year, over those of the most reliable source
 
 
 def feed_menus_of(option: Option) -> list[list[Supply]]:
     """For each period, the sets that no other beats, the cheapest first."""
     rates = tuple(max(0, prices.usd("contracted_kw")) for prices in option.prices)
+    hours = tuple((one.name, round(option.stopped_hours(one) - option.least_outage_hours, 9)) for one in option.feeds)
     return _feed_menus(
-        option.site_data, Alike(option.feeds, tuple(one.name for one in option.feeds)), option.survive, rates
+        option.site_data, Alike(option.feeds, hours), option.survive, rates, tuple(own for _, own in hours)
     )
 
 
 @cached(1024)
 def _feed_menus(
-    site_data: SiteData, alike: Alike[tuple[Feed, ...]], survive: Survive, usd_per_kw: tuple[float, ...]
+    site_data: SiteData,
+    alike: Alike[tuple[Feed, ...]],
+    survive: Survive,
+    usd_per_kw: tuple[float, ...],
+    hours: tuple[float, ...],
 ) -> list[list[Supply]]:
     feeds = alike.value
     by_steps = [  # for each feed: its price, what it has signed for and its capacity
@@ -112,11 +118,12 @@ def _feed_menus(
         if are_many:
             return [Supply(0, 0, float(firm_kw[0]))]
         minimum_kw = np.array([feed.min_billed_share for feed in feeds]) @ signed_kw
-        sets = np.stack([share * usd.sum(axis=0) + rate_usd * signed_kw.sum(axis=0), minimum_kw, firm_kw])
-        sets, kept = sets[:, np.lexsort((-firm_kw, minimum_kw, sets[0]))], list[Supply]()
+        worst_hours = ((taken > 0).T * hours).max(axis=1)
+        sets = np.stack([share * usd.sum(axis=0) + rate_usd * signed_kw.sum(axis=0), minimum_kw, firm_kw, worst_hours])
+        sets, kept = sets[:, np.lexsort((worst_hours, -firm_kw, minimum_kw, sets[0]))], list[Supply]()
         while sets.size:
             kept.append(one := Supply(*sets[:, 0].tolist()))
-            sets = sets[:, (sets[1] < one.minimum_kw) | (sets[2] > one.firm_kw)]
+            sets = sets[:, (sets[1] < one.minimum_kw) | (sets[2] > one.firm_kw) | (sets[3] < one.outage_hours)]
         return kept
 
     each = zip(site_data.periods, site_data.ownerships.least, usd_per_kw, strict=True)

@@ -1,7 +1,7 @@
 """The least that a month costs but for the buildings, with so many racks live. Each period stands alone."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,21 @@ from gridhall.design.cluster import ClusterDesign
 from gridhall.design.installation import most_racks
 from gridhall.design.option import Option
 from gridhall.design.prices import Prices
-from gridhall.design.running import Usage, curtailed, lost_gpus, site_mean_kw
-from gridhall.design.supply import ready_steps
+from gridhall.design.running import (
+    Usage,
+    co2_tonnes_per_year,
+    curtailed,
+    gas_load_factor,
+    lost_gpus,
+    running_usd,
+    site_mean_kw,
+)
+from gridhall.design.supply import ready_steps, step_kw
 from gridhall.engineering.loads import Load
 from gridhall.engineering.money.bill import Plant
 from gridhall.engineering.money.ownership import Ownership
 from gridhall.search.infeasibility.quick import owned_racks
+from gridhall.search.least_gas import Need, least_gas_usd, standing_engines
 from gridhall.search.least_running import feed_menus_of, gpu_month_prices_usd, is_ready, least_running_usd, shut_usd
 
 Counts = NDArray[np.int64]
@@ -91,11 +100,14 @@ class Months:
         period, prices, ownership = option.periods[time], option.prices[time], option.site_data.ownerships.least[time]
         fewest = design.racks if period is option.periods[-1] else owned_racks(option, time)
         in_time = (racks >= fewest) & (racks <= most_racks(option, period) + 1e-6) & is_ready(option.site_data, period)
-        rented_gpus = np.maximum(0, period.demand_gpus - racks * design.gpus_per_rack) * period.may_rent
-        usd = np.where(in_time, rented_gpus * gpu_month_prices_usd(prices)[0] + self._idle_racks_usd(time), math.inf)
-        return usd + self._fixed_usd(ownership, prices) + self._supply_usd(time) + self._curtailed_usd(time)
+        usd = np.full(self._need_kw.shape, math.inf)
+        usd[..., in_time] = self._supply_usd(time, in_time)
+        if period.may_rent:
+            usd += np.maximum(0, period.demand_gpus - racks * design.gpus_per_rack) * gpu_month_prices_usd(prices)[0]
+        return usd + self._fixed_usd(ownership, prices) + (self._idle_racks_usd(time) + self._curtailed_usd(time))
 
     def _fixed(self, ownership: Ownership, prices: Prices) -> Any:
+        """On the grid alone."""
         option, share = self._option, self._live.racks / self._option.cluster.racks
         smoothing_usd = min(
             ownership.monthly_usd(mix.purchase)
@@ -103,7 +115,7 @@ class Months:
             for mix in option.mixes
             for more_kw in [mix.burn_kw - self._burn_kw]
         )
-        return self._owned_usd(ownership) + least_running_usd(option, self._usage, prices) + share * smoothing_usd
+        return self._owned_usd(ownership) + running_usd(option, self._usage, prices) + share * smoothing_usd
 
     def _owned(self, ownership: Ownership) -> Any:
         option, design, live, monthly = self._option, self._option.cluster, self._live, ownership.monthly_usd
@@ -113,28 +125,46 @@ class Months:
             usd += count * (monthly(pod.frame.purchase) + ownership.share["cabling"] * cables_usd)
         return usd + plant_usd(ownership, option.plants["main"], self._need_kw)
 
-    def _supply_usd(self, time: int) -> Any:
-        """Of the cheapest feeds and gas that carry the load."""
-        option, need_kw, menu = self._option, self._need_kw, feed_menus_of(self._option)[time]
-        period, prices, ownership = option.periods[time], option.prices[time], option.site_data.ownerships.least[time]
-        if not (option.most_gas_steps or any(supply.minimum_kw for supply in menu)):  # the dearer set is the larger
-            prices_usd, _, firm_kw = np.array([*menu, (math.inf, 0, math.inf)]).T
-            usd = prices_usd[np.searchsorted(firm_kw, need_kw - 1e-3)]
+    def _supply_usd(self, time: int, wanted: NDArray[np.bool_]) -> Any:
+        """Of the cheapest feeds and gas that carry the load, with the outages that they add."""
+        option, period, prices = self._option, self._option.periods[time], self._option.prices[time]
+        need_kw, spare_tonnes = self._need_kw[..., wanted], self._spare_tonnes[..., wanted]
+        menu = np.array(feed_menus_of(option)[time])
+        if not (option.most_gas_steps or menu[:, [1, 3]].any()):  # then the dearer set is the larger
+            usd = np.append(menu[:, 0], math.inf)[menu[:, 2].searchsorted(need_kw - 1e-3)]
         else:
-            usd = np.full(need_kw.shape, math.inf)
-            for supply in menu:
-                gas_kw, own_usd = need_kw - supply.firm_kw - 1e-3, supply.usd
-                if option.most_gas_steps:
-                    own_usd += np.where(gas_kw > 0, plant_usd(ownership, option.campus.gas, np.maximum(0, gas_kw)), 0)
-                if supply.minimum_kw:
-                    own_usd += prices.usd("billed_kw") * prices.unused_kw(supply.minimum_kw, need_kw)
-                np.minimum(usd, own_usd, out=usd, where=gas_kw <= min(option.most_gas_kw, period.most("gas") + 1))
+            usd, minimum_kw, firm_kw, hours = menu.T.reshape(4, -1, *[1] * need_kw.ndim)
+            hour_usd = self._live.racks[wanted] * running_usd(option, Usage(outage_rack_hours=1), prices)
+            unused_kw = prices.unused_kw(minimum_kw, np.minimum(need_kw, firm_kw + 1e-3))
+            usd = usd + hours * hour_usd + prices.usd("billed_kw") * unused_kw
+            if option.most_gas_steps:
+                all_kw = sum(step_kw(feed, ready_steps(feed, period)) for feed in option.feeds)
+                gas_hours = np.maximum(0, option.stopped_hours(None) - option.least_outage_hours - hours)
+                live_kw = firm_kw if option.survive == "none" else all_kw
+                need = Need(need_kw, self._mean_kw[..., wanted], spare_tonnes, firm_kw, live_kw, gas_hours * hour_usd)
+                usd = (usd + least_gas_usd(option, time, need, gas_load_factor(option), self._engines[time])).min(
+                    axis=0
+                )
+            else:
+                usd = np.where(need_kw - 1e-3 <= firm_kw, usd, math.inf).min(axis=0)
         tenancy = option.site_data.tenancy
-        return (
-            np.where(need_kw > tenancy.prices.most_kw[time] + 1e-3, math.inf, usd)
-            if tenancy and tenancy.prices
-            else usd
-        )
+        most_kw = tenancy.prices.most_kw[time] if tenancy and tenancy.prices else math.inf
+        return np.where((need_kw > most_kw + 1e-3) | ((spare_tonnes < 0) & (not option.most_gas_steps)), math.inf, usd)
+
+    @cached_property
+    def _spare_tonnes(self) -> Any:
+        cap_tonnes = self._option.study.carbon.max_tonnes_per_year
+        if cap_tonnes is None:
+            return np.full(self._need_kw.shape, math.inf)
+        return cap_tonnes * (1 + 1e-6) - co2_tonnes_per_year(self._option, self._usage)
+
+    @cached_property
+    def _mean_kw(self) -> Any:
+        return site_mean_kw(self._option, self._usage)
+
+    @cached_property
+    def _engines(self) -> list[int]:
+        return standing_engines(self._option)
 
     def _curtailed_usd(self, time: int) -> Any:
         """With every feed step that is ready, and all the gas that is allowed."""
@@ -144,7 +174,7 @@ class Months:
         steps = {feed.name: ready_steps(feed, option.periods[time]) for feed in option.feeds}
         gpus, grid_kw = (
             self._live.racks * option.cluster.gpus_per_rack,
-            site_mean_kw(option, usage) - option.most_gas_kw,
+            self._mean_kw - option.most_gas_kw,
         )
         cut = curtailed(option, usage, gpus, steps, grid_kw)
         return (

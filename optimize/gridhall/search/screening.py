@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridhall.caches import cached
+from gridhall.caches import Alike, cached
 from gridhall.design.blocks import core_housing
 from gridhall.design.campus import CampusDesign
 from gridhall.design.floors import FloorBook
@@ -79,6 +79,14 @@ def _design_bound_usd(site_data: SiteData, campus: CampusDesign, halls_stay: boo
 
 def screening_bound_usd(option: Option, site: LeastSite | None = None) -> float:
     """With the option's own halls and top tier, wherever they stand."""
+    key = option.site_data, option.campus, option.cores, option.top_hall
+    site = site or on_any_site(option)
+    return _screening_bound_usd(Alike(option, key), site.works_usd) + site.more_usd * (1 - 1e-9)
+
+
+@cached(4096)
+def _screening_bound_usd(asked: Alike[Option], works_usd: float) -> float:
+    option = asked.value
 
     def opening_usd(ownership: Ownership) -> float:
         if not option.has_core_room:
@@ -86,7 +94,7 @@ def screening_bound_usd(option: Option, site: LeastSite | None = None) -> float:
         core, housing = option.cluster.top(option.cores), core_housing(option)
         return ownership.monthly_usd(core.early.purchase + housing.groups[0].purchase) + housing.monthly_usd(ownership)
 
-    return _bound_usd(option, site or on_any_site(option), opening_usd, _has_many_periods(option))
+    return _bound_usd(option, LeastSite(works_usd, 0), opening_usd, _has_many_periods(option))
 
 
 def site_bound_usd(option: Option) -> float:

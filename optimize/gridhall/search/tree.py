@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from gridhall.design.campus import campus_designs
 from gridhall.design.cluster import ClusterDesign
@@ -18,6 +19,7 @@ from gridhall.search.options import open_families, open_sites, passes
 from gridhall.search.state import Search
 
 Steps = Callable[[Option], Iterator[float]]  # on an option that passes the quick proofs
+Screens = Mapping[Hashable, Sequence[Screen]]  # by supply level and engine, and then by scenario
 
 
 def branches(search: Search, steps: Steps) -> list[Branch]:
@@ -67,29 +69,30 @@ class SiteTree:
         passing = [option for option in plainest if passes(self.search, option)]
         self.ends += len(plainest) - len(passing) + bool(passing)
         if passing and self.is_beaten:
-            yield math.inf, self._family_steps(family, [])
+            yield math.inf, self._family_steps(family, {})
         elif passing:
-            screens = [[Screen(one) for one in option.scenarios] for option in passing]
-            yield self._bound_usd(screens, family.rough), self._family_steps(family, screens)
+            screens = {_supply(option): [Screen(one) for one in option.scenarios] for option in passing}
+            yield self._bound_usd(screens.values(), family.rough), self._family_steps(family, screens)
 
-    def _bound_usd(self, screens: Sequence[Sequence[Screen]], least: Least) -> float:
-        """`screens` are by campus design and scenario."""
+    def _bound_usd(self, screens: Iterable[Sequence[Screen]], least: Least) -> float:
         self.search.watch.tick()
         each = (self.search.scenarios.odds.objective([one.bound_usd(least) for one in own]) for own in screens)
         return min(each, default=math.inf)
 
-    def _family_steps(self, family: Family, screens: Sequence[Sequence[Screen]]) -> Iterator[float]:
-        yield self._bound_usd(screens, family.least)
+    def _family_steps(self, family: Family, screens: Screens) -> Iterator[float]:
+        yield self._bound_usd(screens.values(), family.least)
         each = family.by_design.items()
         yield from self._opened(
-            [(self._bound_usd(screens, least), self._design_steps(one, screens)) for one, least in each]
+            [(self._bound_usd(screens.values(), least), self._design_steps(one, screens)) for one, least in each]
         )
 
-    def _design_steps(self, design: ClusterDesign, screens: Sequence[Sequence[Screen]]) -> Iterator[float]:
-        by_cores = {cores: self._bound_usd(screens, least_of(design, cores)) for cores in design.core_sizes}
-        yield from self._opened(
-            [(by_cores[one.cores], self._option_steps(one)) for one in options(self.site_data, design)]
-        )
+    def _design_steps(self, design: ClusterDesign, screens: Screens) -> Iterator[float]:
+        @cache
+        def bound_usd(supply: Hashable, cores: int) -> float:
+            return self._bound_usd([screens[supply]] if supply in screens else [], least_of(design, cores))
+
+        each = options(self.site_data, design)
+        yield from self._opened([(bound_usd(_supply(one), one.cores), self._option_steps(one)) for one in each])
 
     def _option_steps(self, option: Option) -> Iterator[float]:
         yield from self.steps(option) if passes(self.search, option) else [math.inf]
@@ -99,3 +102,7 @@ class SiteTree:
         self.search.options_by_site |= dict.fromkeys(self.names, self.ends)
         self.search.counts["options"] += (len(children) - 1) * len(self.names)
         return best_first(self.search, children)
+
+
+def _supply(option: Option) -> Hashable:
+    return option.survive, option.campus.engine_kw

@@ -6,11 +6,11 @@ import pyogrio
 import pytest
 import shapely
 from ezdxf import bbox
-from gridhall.exports.names import drawing_name
 from shapely import affinity
 
 from gridhall.exports.drawing.campus_file import write_drawing
 from gridhall.exports.drawing.layers import RACK_LAYERS
+from gridhall.exports.names import drawing_name
 from gridhall.plan.result import CheckReport
 from tests.support import edits
 from tests.support.exported_plans import plan_named

@@ -69,7 +69,7 @@ class Lettering:
             for degrees in turns:
                 text = Text(pen, words, (0, 0), height_mm * self.canvas.mm, degrees)
                 corners = np.array(text_corners(text))
-                likely = spots[shapely.contains_xy(shape, spots[:, None] + corners).all(axis=1)]
+                likely = spots[shapely.contains_xy(shape, *(spots[:, None] + corners).T).all(axis=0)]
                 for some in (likely[:1], likely[1:]):  # the first mostly serves
                     for x, y in some[shapely.contains(shape, shapely.polygons(some[:, None] + corners))].tolist():
                         yield text._replace(at=(x, y))

@@ -17,9 +17,11 @@ from gridhall.design.tenancy import PowerPrices
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.search.family_screen import Screen
 from gridhall.search.infeasibility.quick import owned_racks, source_faults, supply_shortfall
+from gridhall.search.least_gas import Need, least_gas_usd
 from gridhall.search.least_running import always_usd, feed_menus_of
 from gridhall.search.months import plant_usd
 
+OPEN_KW = 0.1  # a campus that draws less has no switch live, and could as well be shut
 CELLS = 2000  # into which the range of load is cut
 SLOPES = np.linspace(0, 2, 21)  # tried, as shares of the mean cost of a kW
 
@@ -38,7 +40,8 @@ def least_kw(option: Option, time: int, is_rented: bool = True) -> float:
 
 
 def firm_kw(campus: Option, time: int) -> float:
-    return max(supply.firm_kw for supply in feed_menus_of(campus)[time]) + campus.most_gas_kw
+    gas_kw = min(campus.most_gas_kw, campus.periods[time].most("gas") * (1 + 1e-4))
+    return max(supply.firm_kw for supply in feed_menus_of(campus)[time]) + gas_kw
 
 
 def shortfalls(campus: Option, options: Sequence[Option]) -> list[Unbuildable]:
@@ -72,7 +75,7 @@ def priced(host: Host, screens: Sequence[Screen]) -> Priced:
         needed_kw = [least_kw(option, time) for option in options]
         wanted_kw = [least_kw(option, time, is_rented=False) for option in options]
         have_kw = min(firm_kw(campus, time), campus.campus.peak_range_kw[1]) + 1e-3
-        edges_kw = np.linspace(sum(needed_kw), have_kw, CELLS + 1)
+        edges_kw = np.linspace(sum(needed_kw) or min(OPEN_KW, have_kw), have_kw, CELLS + 1)
         usd = _open_usd(host, time, edges_kw[:-1], edges_kw[1:])
         likely = min(int(np.searchsorted(edges_kw[1:], sum(wanted_kw))), CELLS - 1)
         slopes = SLOPES * max(0, usd[likely]) / edges_kw[likely + 1] if have_kw > 1 else np.zeros(1)
@@ -103,6 +106,11 @@ def _scarce_usd_per_kw(worths_usd: list[float], wanted_kw: list[float], have_kw:
     return 0
 
 
+def _may_burn(host: Host) -> bool:
+    """Then its mean draw can come up to its peak."""
+    return any(mix.burn_kw for one in host.plainest for mix in one.mixes)
+
+
 def _gas_saving_usd(campus: Option, time: int) -> float:
     """A month, for each kW that gas carries."""
     ways = (Usage(gas_kw=1), Usage(gas_kw=1, gas_run_kw=1)) if campus.most_gas_steps else ()
@@ -113,21 +121,33 @@ def _open_usd(host: Host, time: int, low_kw: Any, high_kw: Any) -> Any:
     """The least that an open campus costs a month, at any peak load between each of these pairs."""
     campus, period = host.option, host.option.periods[time]
     ownership, prices, works = campus.site_data.ownerships.least[time], campus.prices[time], host.buildings.works
-    by_supply = []
-    for supply in feed_menus_of(campus)[time]:
-        gas_kw = low_kw - supply.firm_kw - 1e-3
-        usd = supply.usd + prices.usd("billed_kw") * prices.unused_kw(supply.minimum_kw, high_kw)
-        if campus.most_gas_steps:
-            usd = usd + (gas_kw > 0) * plant_usd(ownership, campus.campus.gas, gas_kw)
-        by_supply.append(np.where(gas_kw <= campus.most_gas_kw, usd, math.inf))
+    usd, minimum_kw, firm_kw, hours = np.array(feed_menus_of(campus)[time]).T[..., None]
+    usd = usd + prices.usd("billed_kw") * prices.unused_kw(minimum_kw, np.minimum(high_kw, firm_kw + 1e-3))
+    # The racks that must be live, counted as so many of the first cluster's.
+    racks = period.demand_gpus * (not period.may_rent) / campus.cluster.gpus_per_rack
+    hour_usd, least_hours = racks * running_usd(campus, Usage(outage_rack_hours=1), prices), campus.least_outage_hours
+    usd = usd + hour_usd * (hours + max(0, least_hours - campus.plant_stopped_hours))
+    if campus.most_gas_steps:
+        gas_usd = hour_usd * np.maximum(0, campus.stopped_hours(None) - least_hours - hours)
+        mean_kw = high_kw * max(gas_load_factor(one, max) for one in host.plainest)
+        need = Need(
+            high_kw,
+            np.maximum(mean_kw, high_kw * _may_burn(host)),
+            math.inf,
+            firm_kw + high_kw - low_kw,
+            math.inf,
+            gas_usd,
+        )
+        usd = usd + least_gas_usd(campus, time, need, min(map(gas_load_factor, host.plainest)))
+    else:
+        usd = np.where(low_kw - 1e-3 <= firm_kw, usd, math.inf)
     mean_kw = low_kw * min(map(gas_load_factor, host.plainest))
     steps = {feed.name: ready_steps(feed, period) for feed in campus.feeds}
     cut = curtailed(campus, Usage(1), period.demand_gpus * (not period.may_rent), steps, mean_kw - campus.most_gas_kw)
     bought = (campus.site_data.fibre, *(works.pieces.values() if works else ()))
     return (
-        np.min(by_supply, axis=0)
+        usd.min(axis=0)
         + plant_usd(ownership, campus.plants["main"], low_kw)
         + sum(map(ownership.monthly_usd, bought))
         + running_usd(campus, cut, prices)
-        - _gas_saving_usd(campus, time) * np.minimum(high_kw, campus.most_gas_kw)
     )
