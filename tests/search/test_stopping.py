@@ -27,7 +27,8 @@ def near_tie():
 
 
 def ctrl_c_at(words):
-    return lambda text: signal.raise_signal(signal.SIGINT) if words in text else None
+    once = [signal.SIGINT]
+    return lambda text: signal.raise_signal(once.pop()) if once and words in text else None
 
 
 @pytest.mark.parametrize("method", ["staged", "whole"])

@@ -102,7 +102,15 @@ def _solve(
 
     def solved(among: Buildings, opens: Sequence[tuple[Fill, int]] = ()) -> Iterator[Solved]:
         return _model_steps(
-            search, watch, scenarios, among, odds, gap / 10 if opens and gap < 1 else gap, enough_usd, spans, opens
+            search,
+            watch,
+            scenarios,
+            among,
+            odds,
+            min(gap, search.gap * INNER_GAP_SHARE) / 10 if opens else gap,
+            enough_usd,
+            spans,
+            opens,
         )
 
     try:
