@@ -6,7 +6,7 @@ from gridhall.checks.verdict import check_plan
 from gridhall.model.first_stage import feed_orders
 from gridhall.study.months import month_number, month_text
 from tests.support.scenario_plans import enumerated_usd, search, slips
-from tests.support.searches import planned, searched
+from tests.support.searches import planned
 from tests.support.studies import make_feed, small_study
 
 IDLE = make_feed("Idle", mw=0, ready="2035-12")
@@ -29,7 +29,7 @@ def pinned(*more_feeds, ready="2028-01", **changes):
 )
 def test_a_pinned_feed_connects_once_it_is_ready_and_the_campus_is_open(changes, live):
     dated = planned(pinned(IDLE, **changes))
-    assert dated.summary.pv_cost_usd == pytest.approx(searched(pinned(**changes)).best_usd, abs=5)
+    assert dated.summary.pv_cost_usd == pytest.approx(planned(pinned(**changes)).summary.pv_cost_usd, abs=5)
     assert (dated.summary.status, dated.summary.check.faults) == ("optimal", ())
     assert dated.tables["supply"].query("feed == 'B'").live.tolist() == [live]
 

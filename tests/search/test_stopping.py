@@ -76,7 +76,7 @@ def test_a_plan_is_kept_though_time_runs_out_before_its_floor_is_laid(monkeypatc
 @pytest.mark.parametrize("method", ["staged", "whole"])
 def test_a_screening_bound_above_a_cost_stops_the_search(monkeypatch, method):
     monkeypatch.setattr("gridhall.search.months.running_usd", lambda *_: 1e7)
-    with pytest.raises(AssertionError, match="screening bound"):
+    with pytest.raises(AssertionError, match="bound of screening"):
         gridhall.solve(small_study(2), method=method)
 
 

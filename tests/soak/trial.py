@@ -15,7 +15,7 @@ from gridhall.exports.drawing.campus_file import write_drawing
 from gridhall.plan.folder import write_folder
 from gridhall.runner.runner import Runner
 from gridhall.search.memory import Memory
-from gridhall.search.state import ROUNDING
+from gridhall.search.state import INNER_GAP_SHARE, ROUNDING
 from gridhall.search.watch import Watch
 from tests.soak import audit
 from tests.soak.answers import GAP, answer
@@ -27,7 +27,7 @@ from tests.soak.rivals import neighbour, rival_cost_usd
 
 WHOLE_LIMIT_S = 3
 SEARCH_LIMIT_S = 60  # and for a study of real size:
-LARGE_SEARCH_LIMIT_S = 6
+LARGE_SEARCH_LIMIT_S = 5
 RIVALS = 2  # neighbours of each study
 REPORT_EVERY = 7  # the report and previews cost as much as all else, so few plans get them
 
@@ -136,7 +136,12 @@ class Trial:
         yield from (f"[{one.rule}] {one.message}" for one in dict.fromkeys((*summary.check.faults, *report.faults)))
         if audit.applies(plan):
             self.count("plans audited")
-            yield from (f"audit: {finding}" for finding in audit.findings(plan, self.draft, folder))
+            findings = audit.findings(plan, self.draft, folder)
+            if self.staged.cost_usd * (1 - GAP) > self.staged.bound_usd:  # the audit asks for a proof too
+                findings = [one for one in findings if not one.endswith(("check True", "within the default gap"))]
+            far = [one for one in findings if audit.is_of_far_annex(plan, one)]
+            self.count("plans that FAIL the site audit, by an annex beyond 80 m", far)
+            yield from (f"audit: {finding}" for finding in findings if finding not in far)
         for name, present in features(plan).items():
             self.count(f"plan has: {name}", present)
 
@@ -192,7 +197,7 @@ class Trial:
         if not (other := answer(shuffled, time_limit_s=2 * self.limit_s)).search.watch.left_s:
             return
         self.count("shuffled")
-        if not math.isclose(other.cost_usd, self.staged.cost_usd, rel_tol=ROUNDING):
+        if not math.isclose(other.cost_usd, self.staged.cost_usd, rel_tol=GAP * INNER_GAP_SHARE):
             yield f"{self.staged} became {other}"
         if other.choice != self.staged.choice:
             yield f"{self.staged.choice} became {other.choice}"

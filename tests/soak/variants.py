@@ -82,4 +82,5 @@ def _more_land(draft, factor):
             site["land_ha"] *= factor
     side = math.sqrt(factor)
     draft.parcels = {name: affinity.scale(shape, side, side) for name, shape in draft.parcels.items()}
-    draft.excluded = [shape for shape in draft.excluded if isinstance(shape, shapely.Polygon)]
+    # Listed halls may have grown onto excluded land.
+    draft.excluded = [shape for shape in draft.excluded if isinstance(shape, shapely.Polygon) and not draft.halls]

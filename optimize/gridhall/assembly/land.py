@@ -14,6 +14,7 @@ from gridhall.assembly.site import BuiltBlock, BuiltSite
 from gridhall.design.site_works import offices
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.site import heard, listeners
+from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.site.machines import Box
 from gridhall.geometry.site.open_land import open_area
 from gridhall.geometry.site.plots import Plot
@@ -71,6 +72,19 @@ def site_figures(site: BuiltSite, land: pd.DataFrame, equipment: pd.DataFrame) -
         "developed_ha": developed_m2 / 10_000,
         "noise_dba": round(10 * math.log10(loudest), 1) if loudest else None,
     }
+
+
+def far_plant_notes(site: BuiltSite, equipment: pd.DataFrame) -> Iterator[str]:
+    """A listed hall's annex stands across a road from it, and a large one is deep."""
+    most_m = site.decisions.option.study.catalog.block_rules[STANDARD].max_feeder_m
+    sources = equipment[equipment["kind"].isin(["generator", "transformer"])]
+    for place in (block.place for one in site.clusters for block in one.blocks if not block.place.is_new):
+        points = shapely.points(sources.loc[sources["serves"] == place.name, ["x_m", "y_m"]].to_numpy(float))
+        if (away_m := shapely.distance(points, place.outline).max(initial=0)) > most_m:
+            yield (
+                f"The generators and transformers of hall {place.name} stand up to {away_m:.0f} m from it, where a new "
+                f"hall's are within {most_m:g} m. The longer feeders are priced; have their voltage drop checked."
+            )
 
 
 def _on(plot: Plot, box: Box, from_m: float = 0) -> shapely.Geometry:

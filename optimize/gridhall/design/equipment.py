@@ -30,17 +30,21 @@ Made = TypeVar("Made")
 class Equipment:
     """The cluster designs of one set of requirements, at any size. Sizes share their power designs and cable stock."""
 
+    power: Callable[[str, str], PowerDesign]
+    _stock: Callable[[str, int], Stocks]
+    _by_gpus: dict[int, dict[tuple[str, ...], Any]]  # variants and families, by their names
+
     def __init__(self, needs: Requirements, others: Iterable["Equipment"] = ()) -> None:
         """It shares its designs with any of `others` that differs only in what it offers, or in limits on their use."""
         catalog, self.needs = needs.catalog, needs
         if like := next((one for one in others if _designed_for(one.needs) == _designed_for(needs)), None):
             self.power, self._stock, self._by_gpus = like.power, like._stock, like._by_gpus
             return
-        self.power: Callable[[str, str], PowerDesign] = cache(partial(PowerDesign, needs))
-        self._stock: Callable[[str, int], Stocks] = cache(
+        self.power = cache(partial(PowerDesign, needs))
+        self._stock = cache(
             lambda switch, gbps: Stocks(*(cable_stock(catalog, catalog.switches[switch], gbps, via) for via in VIAS))
         )
-        self._by_gpus: dict[int, dict[tuple[str, ...], Any]] = {}
+        self._by_gpus = {}
 
     def families(self, gpus: int, tick: Callable[[], None] = lambda: None) -> list[Family | Unbuildable]:
         """Every combination of the choices, or the reason why it cannot be built."""
@@ -53,7 +57,7 @@ class Equipment:
         for names in itertools.product(*lists, storage_speeds(self.needs)):
             tick()
             if isinstance(
-                variants := made.get(names) or made.setdefault(names, self._variants(*names, gpus)), Unbuildable
+                variants := made.get(names) or made.setdefault(names, self._variants(gpus, *names)), Unbuildable
             ):
                 found.append(variants)
                 continue
@@ -109,7 +113,7 @@ class Equipment:
         worth = rack_worth(self.needs, rack)
         return ClusterDesign(self.needs.catalog, *names, racks, worth, shape, pod, power, stock, work, last_pod)
 
-    def _variants(self, rack: str, switch: str, cooling: str, speed: str, gpus: int) -> Variants | Unbuildable:
+    def _variants(self, gpus: int, rack: str, switch: str, cooling: str, speed: str) -> Variants | Unbuildable:
         try:
             return Variants(self._unpowered(rack, switch, cooling, speed, gpus))
         except Unbuildable as reason:

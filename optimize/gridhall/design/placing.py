@@ -96,6 +96,7 @@ class Placer:
         """The first that its plot holds."""
         option = self.option
         for one in annexes(option.campus, hall, fill.groups if fill else (), fill.load if fill else Load()):
+            one = replace(one, standing=self._annex(name, hall, None)) if one.standing else one  # of either shape
             if not self.net:
                 return one
             plot = self.net.plot(name)

@@ -102,7 +102,7 @@ def _stage(plan: Plan, folder: Path, exports: Sequence[Callable[[Path], object]]
     if plan.tables:
         (folder / STUDY).parent.mkdir()
         (folder / STUDY).write_text(plan.study.model_dump_json(), encoding="utf-8")
-        tasks = [partial(export, folder) for export in exports]
+        tasks: list[Callable[[], object]] = [partial(export, folder) for export in exports]
         tasks[1:1] = [partial(_stage_table, table, folder / f"{name}.csv") for name, table in plan.tables.items()]
         tasks[1:1] = [partial(_stage_scenario, plan, number, folder) for number in range(1, len(plan.scenarios) + 1)]
         side_by_side(tasks)  # the exports are the longest, and so come first and last

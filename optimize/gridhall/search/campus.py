@@ -1,8 +1,9 @@
 """One option's campus model, solved with the halls that its phasing finds, and in full where that leaves a gap."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import pyomo.core as pyo
@@ -27,7 +28,7 @@ from gridhall.model.state import USD_PER_UNIT, CampusModel
 from gridhall.search.highs import BRANCHING, RELAXED, minimise
 from gridhall.search.layouts import Assumed, assume_floors, realise_floors, survey_new_halls
 from gridhall.search.phasing.search import phasings
-from gridhall.search.screening import assert_screening_held
+from gridhall.search.screening import assert_bound_held, assert_screening_held
 from gridhall.search.state import INNER_GAP_SHARE, Search, Solution
 from gridhall.search.watch import Stopped, Watch
 from gridhall.study.schema import Study
@@ -41,7 +42,9 @@ class Solved(NamedTuple):
 def solve_jointly(search: Search, option: Option, buildings: Buildings) -> Iterator[float]:
     """All scenarios in one model. Yields rising bounds, and keeps the plan if it is the best so far."""
     gap = 1 if search.any_plan and search.cutoff_usd == math.inf else search.inner_gap
-    steps = _solve(search, search.watch, option.joint_scenarios, buildings, gap, lambda: search.enough_usd, None)
+    steps = _Solving(
+        search, search.watch, option.joint_scenarios, buildings, gap, lambda: search.enough_usd, None
+    ).steps()
     for bound_usd, found in steps:
         search.keep(found)
         yield bound_usd
@@ -58,13 +61,13 @@ def solve_alone(
 ) -> Solved:
     """One scenario, free to pick any first stage within the spans."""
     own = option.on(SiteData(option.study, option.site, order_months(spans)))
-    *_, last = _solve(search, watch or search.watch, [own], buildings, gap, lambda: enough_usd, spans)
+    *_, last = _Solving(search, watch or search.watch, [own], buildings, gap, lambda: enough_usd, spans).steps()
     return last
 
 
 def solve_within(search: Search, option: Option, buildings: Buildings, enough_usd: float) -> Iterator[Solved]:
     """One cluster of several, at its campus's prices. It is no plan of the study, so the search keeps nothing."""
-    return _solve(search, search.watch, [option], buildings, search.inner_gap, lambda: enough_usd, {})
+    return _Solving(search, search.watch, [option], buildings, search.inner_gap, lambda: enough_usd, {}).steps()
 
 
 def cheapest_schedule(
@@ -79,120 +82,111 @@ def cheapest_schedule(
     return replace(found.first, layouts=decided.layouts) if found else None
 
 
-def _solve(
-    search: Search,
-    watch: Watch,
-    scenarios: Sequence[Option],
-    buildings: Buildings,
-    gap: float,
-    enough: Callable[[], float],
-    spans: Spans | None,
-) -> Iterator[Solved]:
-    """First by the phasing of its halls. It pauses after each step, since another option may then be the likelier."""
-    odds, best, bound_usd = search.scenarios.odds if spans is None else CERTAIN, None, -math.inf
-    offered = buildings.with_only(allowed_fills(buildings, spans)) if spans else buildings
+@dataclass
+class _Solving:
+    search: Search
+    watch: Watch
+    scenarios: Sequence[Option]
+    buildings: Buildings
+    gap: float
+    enough: Callable[[], float]  # a plan that costs this much is of no use
+    spans: Spans | None  # none: its plans are the study's
+    best: Solution | None = None
+    bound_usd: float = -math.inf
 
-    def better(found: Solution | None) -> Solution | None:
-        if found is None or (best and best.cost_usd <= found.cost_usd):
-            return best
-        return Solution.of_campus([replace(one, buildings=buildings) for one in found.scenarios], odds)
+    def steps(self) -> Iterator[Solved]:
+        """It pauses after each, since another option may then be the likelier."""
+        offered = self.buildings.with_only(allowed_fills(self.buildings, self.spans)) if self.spans else self.buildings
+        try:
+            for _ in chain(self._by_phasing(offered), self._by_model(offered)):
+                yield Solved(self.bound_usd, self.best)
+                if self.bound_usd >= self._enough_usd():
+                    return
+        except Stopped:
+            if self.best is None:
+                raise
+        yield Solved(self.bound_usd, self.best)
 
-    def enough_usd() -> float:
-        return min(enough(), best.cost_usd * (1 - gap) if best else math.inf)
+    @property
+    def _odds(self) -> Odds:
+        return self.search.scenarios.odds if self.spans is None else CERTAIN
 
-    def solved(among: Buildings, opens: Sequence[tuple[Fill, int]] = ()) -> Iterator[Solved]:
-        return _model_steps(
-            search,
-            watch,
-            scenarios,
-            among,
-            odds,
-            min(gap, search.gap * INNER_GAP_SHARE) / 10 if opens else gap,
-            enough_usd,
-            spans,
-            opens,
-        )
+    def _enough_usd(self) -> float:
+        return min(self.enough(), self.best.cost_usd * (1 - self.gap) if self.best else math.inf)
 
-    try:
+    def _by_phasing(self, offered: Buildings) -> Iterator[None]:
+        search, (option, *others) = self.search, self.scenarios
         for phasing in (
-            () if scenarios[1:] else phasings(scenarios[0], offered, search.book, watch, spans or {}, enough)
+            () if others else phasings(option, offered, search.book, self.watch, self.spans or {}, self.enough)
         ):
-            bound_usd = max(bound_usd, phasing.bound_usd)
-            yield Solved(bound_usd, best)
-            is_hurried = not best and (gap >= 1 or (search.slack and not search.best))
-            if phasing.opens and bound_usd < enough_usd() and (phasing.is_final or is_hurried):
-                for _, found in solved(offered.with_only({fill for fill, _ in phasing.opens}), phasing.opens):
-                    best = better(found)
-                assert_bound_held(bound_usd, best)
-                yield Solved(bound_usd, best)
-            if bound_usd >= enough_usd():
+            self.bound_usd = max(self.bound_usd, phasing.bound_usd)
+            yield
+            is_hurried = not self.best and (self.gap >= 1 or (search.slack and not search.best))
+            if phasing.opens and (phasing.is_final or is_hurried):
+                used, gap = (
+                    offered.with_only({fill for fill, _ in phasing.opens}),
+                    min(self.gap, search.inner_gap) / 100,
+                )
+                while not self._solved(*self._model(used, phasing.opens), gap)[1]:
+                    pass
+                assert_bound_held("the phasing", self.bound_usd, self.best.cost_usd if self.best else math.inf)
+                yield
+
+    def _by_model(self, offered: Buildings) -> Iterator[None]:
+        """On lower bounds for its floors, and then on the floors that it used, until they agree."""
+        if self.gap < 1:
+            survey_new_halls(self.search, offered)
+        built = self._model(offered)
+        if self.spans is None and self.gap < 1 and self._enough_usd() == math.inf:
+            relaxed = minimise(built[0], self.watch, self.gap, tuning=RELAXED)
+            self.bound_usd = max(self.bound_usd, relaxed.bound * USD_PER_UNIT)
+            yield
+        while True:
+            bound_usd, is_exact = self._solved(*built, self.gap, BRANCHING if len(self.scenarios) == 1 else None)
+            self.bound_usd = max(self.bound_usd, bound_usd)
+            if is_exact:
                 return
-        if gap < 1:
-            survey_new_halls(search, offered)
-        for own_usd, found in solved(offered):
-            bound_usd, best = max(bound_usd, own_usd), better(found)
-            yield Solved(bound_usd, best)
-    except Stopped:
-        if best is None:
-            raise
-    yield Solved(bound_usd, best)
+            yield
+            built = self._model(offered)
 
-
-def assert_bound_held(bound_usd: float, found: Solution | None) -> None:
-    if found and bound_usd > found.cost_usd * (1 + 1e-7) + 1:
-        raise AssertionError(f"the bound of a phasing, {bound_usd:,.2f}, is above its cost, {found.cost_usd:,.2f}")
-
-
-def _model_steps(
-    search: Search,
-    watch: Watch,
-    scenarios: Sequence[Option],
-    buildings: Buildings,
-    odds: Odds,
-    gap: float,
-    enough: Callable[[], float],
-    spans: Spans | None,
-    opens: Sequence[tuple[Fill, int]],
-) -> Iterator[Solved]:
-    """The model is solved on lower bounds for its floors, and then on the floors that it used, until they agree."""
-    is_first = True
-    while True:
-        model, campuses, enough_usd = pyo.ConcreteModel(), [], enough()
-        for option in scenarios:
-            watch.tick()
+    def _model(
+        self, buildings: Buildings, opens: Sequence[tuple[Fill, int]] = ()
+    ) -> tuple[pyo.ConcreteModel, list[CampusModel], Assumed]:
+        model, campuses = pyo.ConcreteModel(), []
+        for option in self.scenarios:
+            self.watch.tick()
             campuses.append(add_campus(model, option, buildings))
-        if spans:
-            keep_within(campuses[0], spans)
+        if self.spans:
+            keep_within(campuses[0], self.spans)
         if opens:
             keep_phasing(campuses[0], opens)
-        assumed_usd = assume_floors(search, campuses)
-        choose_one(model, [campuses], odds)
-        if is_first and not opens and gap < 1 and enough_usd == math.inf and spans is None:
-            yield Solved(relaxed_usd := minimise(model, watch, gap, tuning=RELAXED).bound * USD_PER_UNIT, None)
-            if relaxed_usd >= (enough_usd := enough()):
-                return
-        is_first = False
+        assumed_usd = assume_floors(self.search, campuses)
+        choose_one(model, [campuses], self._odds)
+        return model, campuses, assumed_usd
+
+    def _solved(
+        self,
+        model: pyo.ConcreteModel,
+        campuses: Sequence[CampusModel],
+        assumed_usd: Assumed,
+        gap: float,
+        tuning: Mapping[str, object] | None = None,
+    ) -> tuple[float, bool]:
+        """Keeps a better plan. Returns the model's bound, and whether solving again could change nothing."""
+        search, enough_usd = self.search, self._enough_usd()
         search.counts["campus_solves"] += 1
-        tuning = BRANCHING if len(campuses) == 1 and not opens else None
-        outcome = minimise(model, watch, gap, enough_usd / USD_PER_UNIT, tuning=tuning)
+        outcome = minimise(model, self.watch, gap, enough_usd / USD_PER_UNIT, tuning)
         bound_usd, cost_usd = outcome.bound * USD_PER_UNIT, outcome.cost * USD_PER_UNIT
-        is_of_no_use = cost_usd >= search.best_usd * (1 - 1e-12) if spans is None else bound_usd >= enough_usd
-        found, is_exact = (
-            (None, True) if cost_usd == math.inf or is_of_no_use else _realised(search, campuses, assumed_usd, odds)
-        )
-        yield Solved(bound_usd, found)
-        if is_exact or (found and gap >= 1):
-            return
-
-
-def _realised(
-    search: Search, campuses: Sequence[CampusModel], assumed_usd: Assumed, odds: Odds
-) -> tuple[Solution | None, bool]:
-    """The solved model's plan, if its floors can be laid; and whether solving again could change nothing."""
-    if not (floors := realise_floors(search, campuses[0], assumed_usd)):
-        return None, False
-    for campus in campuses:
-        campus.pay_for_layouts(floors.extra_usd)
-    each = [read_decisions(campus, floors.layouts, read_cost_usd(campus)) for campus in campuses]
-    assert_screening_held(each, search.book)
-    return Solution.of_campus(each, odds), floors.is_exact
+        is_of_no_use = cost_usd >= search.best_usd * (1 - 1e-12) if self.spans is None else bound_usd >= enough_usd
+        if cost_usd == math.inf or is_of_no_use or not (floors := realise_floors(search, campuses[0], assumed_usd)):
+            return bound_usd, cost_usd == math.inf or is_of_no_use
+        each = []
+        for campus in campuses:
+            campus.pay_for_layouts(floors.extra_usd)
+            each.append(
+                replace(read_decisions(campus, floors.layouts, read_cost_usd(campus)), buildings=self.buildings)
+            )
+        assert_screening_held(each, search.book)
+        found = Solution.of_campus(each, self._odds)
+        self.best = found if self.best is None or found.cost_usd < self.best.cost_usd else self.best
+        return bound_usd, floors.is_exact or self.gap >= 1

@@ -112,7 +112,7 @@ def _feed_menus(
         if not feeds:
             return [Supply(0, 0, 0)]
         are_many = math.prod(steps + 1 for steps in ready) > MOST_FEED_SETS
-        taken = np.array(ready)[:, None] if are_many else np.indices(np.add(ready, 1)).reshape(len(feeds), -1)
+        taken = np.array(ready)[:, None] if are_many else np.indices([one + 1 for one in ready]).reshape(len(feeds), -1)
         usd, signed_kw, live_kw = np.stack([own[:, steps] for own, steps in zip(by_steps, taken, strict=True)], axis=1)
         firm_kw = np.min([live_kw[left].sum(axis=0) for left in survivors], axis=0)
         if are_many:

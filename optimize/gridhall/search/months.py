@@ -29,16 +29,14 @@ from gridhall.search.infeasibility.quick import owned_racks
 from gridhall.search.least_gas import Need, least_gas_usd, standing_engines
 from gridhall.search.least_running import feed_menus_of, gpu_month_prices_usd, is_ready, least_running_usd, shut_usd
 
-Counts = NDArray[np.int64]
-
 
 class Live(NamedTuple):
-    """Ways to have some racks live."""
+    """Ways to have some racks live, as arrays."""
 
-    racks: Counts
-    last_pods: Counts  # 0 or 1
-    whole_pods: Counts
-    core_complete: NDArray[np.bool_]
+    racks: Any
+    last_pods: Any  # 0 or 1
+    whole_pods: Any
+    core_complete: Any
 
     def those(self, index: Any) -> "Live":
         return Live(*(own[index] for own in self))
@@ -87,7 +85,7 @@ class Months:
         for (pod, _), count in self._pods:
             load += pod.frame.load * count
         load += Load(hubs_kw)
-        self._need_kw = option.meter.peak_kw(load + option.installed)
+        self._need_kw: Any = option.meter.peak_kw(load + option.installed)
         self._burn_kw = min(mix.burn_kw for mix in option.mixes)
         self._usage = Usage(
             1, 0, load, live.racks * option.least_outage_hours, live.racks / design.racks * self._burn_kw

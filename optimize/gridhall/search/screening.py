@@ -35,16 +35,17 @@ class _Period(NamedTuple):
     least_usd: float  # a month, of both
 
 
-def assert_screening_held(plans: Iterable[Decisions], book: FloorBook) -> None:
+def assert_bound_held(whose: str, bound_usd: float, cost_usd: float) -> None:
     """A bound above a plan's cost could have ruled out the optimum, so nothing that the search says would hold."""
+    if bound_usd > cost_usd * (1 + 1e-7) + 1:
+        raise AssertionError(f"the bound of {whose}, {bound_usd:,.2f}, is above the cost of its plan, {cost_usd:,.2f}")
+
+
+def assert_screening_held(plans: Iterable[Decisions], book: FloorBook) -> None:
     for plan in plans:
         with book.off_the_clock():
             bound_usd = max(bound(plan.option) for bound in (family_bound_usd, *bounds(book)))
-        if bound_usd > plan.cost_usd * (1 + 1e-7) + 1:
-            raise AssertionError(
-                f"the screening bound of {plan.option.cluster} at {plan.option.site.name}, {bound_usd:,.2f}, "
-                f"is above the cost of its plan, {plan.cost_usd:,.2f}"
-            )
+        assert_bound_held(f"screening {plan.option.cluster} at {plan.option.site.name}", bound_usd, plan.cost_usd)
 
 
 def family_bound_usd(option: Option) -> float:

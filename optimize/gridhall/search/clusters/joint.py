@@ -14,6 +14,7 @@ from gridhall.model.state import USD_PER_UNIT, CampusModel
 from gridhall.search.clusters.stream import Candidate
 from gridhall.search.highs import BRANCHING, minimise
 from gridhall.search.layouts import Assumed, assume_floors, realise_floors, survey_new_halls
+from gridhall.search.screening import assert_bound_held
 from gridhall.search.state import Search, Solution
 
 
@@ -60,8 +61,7 @@ def _is_exact(search: Search, campus: CampusModel, assumed: Sequence[Assumed], l
         cluster.pay_for_layouts(floors.extra_usd)
         each.append((read_decisions(cluster, floors.layouts, read_cost_usd(cluster)), floors.is_exact))
     cost_usd = read_cost_usd(campus) + sum(one.cost_usd for one, _ in each)
-    if least_usd > cost_usd * (1 + 1e-7) + 1:
-        raise AssertionError(f"the bound of a campus, {least_usd:,.2f}, is above the cost of its plan, {cost_usd:,.2f}")
+    assert_bound_held("a campus", least_usd, cost_usd)
     decisions = replace(read_decisions(campus, {}, cost_usd), clusters=tuple(one for one, _ in each))
     search.keep(Solution(((decisions,),), cost_usd))
     return all(is_exact for _, is_exact in each)

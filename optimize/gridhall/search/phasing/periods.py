@@ -63,8 +63,8 @@ def staying_usd(option: Option, states: States) -> Table:
 
         # Open halls with no rack live are covered too, though that seldom pays.
         least_usd = np.minimum(least_usd, none_live_usd(option, time, with_halls=True) - saved_usd[totals.pods, 0])
-        once_open = (buildings.opening.purchase, *buildings.from_the_start.values())
-        open_usd = sum(ownership.of_packages_usd(one.usd_by_package) for one in once_open)
+        open_usd = ownership.monthly_usd(buildings.opening.purchase)
+        open_usd += sum(housing.monthly_usd(ownership) for housing in buildings.from_the_start.values())
         found.append(period.present_months * (least_usd + open_usd))
     return np.array(found).T
 
