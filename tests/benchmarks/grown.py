@@ -59,6 +59,17 @@ def more_feed_steps(study, scratch):
     return study
 
 
+def scenarios(count):
+    """Equally likely, each with a slip and prices of its own."""
+    chance = random.Random(0)
+    each = (
+        f'{{name="s{number}", probability={1 / count}, slip_months={chance.choice((0, 3, 6, 12))}, '
+        f"energy_price_factor={chance.uniform(0.8, 1.4):.2f}}}"
+        for number in range(count)
+    )
+    return f"--set=scenario=[{', '.join(each)}]"
+
+
 def price_sweep(study, scratch):
     """5 x 5 x 4 runs, over which the winner changes."""
     sweep = _copy(study, scratch / "sweep").with_name("sweep.toml")

@@ -6,6 +6,7 @@ Usage: make bench [ARGS="--rounds 1 solve"]; words select rows. It needs ../shar
 import argparse
 import csv
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -22,7 +23,10 @@ from tests.benchmarks import grown
 IMPORTS = "import pyomo.environ, highspy, scipy.sparse, geopandas, networkx, ezdxf"
 STUDIES = Path(__file__).resolve().parents[3] / "shared/studies"
 BASE = "`solve` on `us-100k`"
+TWO_SCENARIOS = "`us-100k` with two scenarios, to 0.0001"
+LARGEST = ("us-1m", "twenty-scenarios")
 MOST_GROWTH = 12
+LIMIT_S = 10
 HARD = {  # the gap, and the most F
     **dict.fromkeys(("h100-100k", "large-listed-hall", "four-small-halls"), (1e-5, 8)),
     "monthly": (1e-4, 15),
@@ -37,6 +41,7 @@ class Work:
     arguments: tuple
     most_f: float | None = None  # none: held against the base, in time and memory
     most_gb: float | None = None
+    base: str = BASE
 
 
 def works(scratch):
@@ -57,7 +62,17 @@ def works(scratch):
         ),
         Work("ten times the sites", ("solve", grown.more_sites(us_100k, scratch))),
         Work("ten times the feed steps", ("solve", grown.more_feed_steps(us_100k, scratch))),
+        Work(TWO_SCENARIOS, ("solve", us_100k, grown.scenarios(2), "--gap=1e-4"), math.inf),
+        Work("ten times the scenarios", ("solve", us_100k, grown.scenarios(20), "--gap=1e-4"), base=TWO_SCENARIOS),
         Work("ten times the hall area", ("solve", us_100k, *grown.LARGER_HALLS)),
+        *(
+            Work(
+                f"`{path.parent.name}`, stopped at {LIMIT_S} s",
+                ("solve", path, f"--time-limit={LIMIT_S}"),
+                12 if path.parent.name in LARGEST else 5,
+            )
+            for path in (us_100k, brownfield, us_1m, *(STUDIES / "hard" / name / "study.toml" for name in HARD))
+        ),
     ]
 
 
@@ -77,33 +92,40 @@ def measure_work(work):
     """Into a new folder each time, so that nothing is left by an earlier command."""
     command = Path(sys.executable).with_name("gridhall"), *work.arguments
     if work.arguments == ("--help",):
-        return measure(*command)
+        return *measure(*command), 0
     with tempfile.TemporaryDirectory() as out:
         figures = measure(*command, "--out", out)
-        if unproven := statuses(Path(out)) - {"optimal", "infeasible"}:
-            sys.exit(f"{work.name} is not proven: {unproven}")
-    return figures
+        return *figures, gap_of(Path(out))
 
 
-def statuses(out):
-    found = set()
+def gap_of(out):
+    """Zero where all is proven. A run with no plan has ended the benchmark already, by its exit code."""
     for path in (out / "results.csv", out / "ranking.csv"):
-        if path.exists():
-            found |= {row["status"] for row in csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())}
-    return found or {json.loads((out / "plan.json").read_bytes())["status"]}
+        rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()) if path.exists() else ()
+        if unproven := {row["status"] for row in rows} - {"optimal", "infeasible"}:
+            sys.exit(f"{path.name} has rows that are not proven: {unproven}")
+    summary = json.loads((out / "plan.json").read_bytes()) if (out / "plan.json").exists() else {}
+    return summary["gap"] if summary.get("status") == "feasible" else 0
 
 
 def row(work, medians, f_s):
-    seconds, gb = medians[work.name]
-    measured = f"{seconds / f_s:.{2 if seconds < f_s else 1}f} F, {gb:.2f} GB"
+    seconds, gb, gap = medians[work.name]
+    is_stopped = f"--time-limit={LIMIT_S}" in work.arguments
+    in_f = (seconds - LIMIT_S * is_stopped) / f_s
+    measured = f"{in_f:.{2 if abs(in_f) < 1 else 1}f} F{' after the limit' * is_stopped}, {gb:.2f} GB"
+    measured += f", gap {gap:.1%}" if gap else ""
     if work.most_f is None:
-        growth = [value / base for value, base in zip(medians[work.name], medians[BASE], strict=True)]
+        growth = [value / base for value, base in zip((seconds, gb), medians[work.base], strict=False)]
         measured += f": {growth[0]:.1f} times the time, {growth[1]:.1f} times the memory"
         ceiling, met = f"{MOST_GROWTH} times both", max(growth) <= MOST_GROWTH
     else:
         ceiling = f"{work.most_f:g} F" + (f", {work.most_gb:g} GB" if work.most_gb else "")
-        met = seconds / f_s <= work.most_f and gb <= (work.most_gb or gb)
-    return f"| {work.name} | {measured} | {ceiling} | {'yes' if met else 'NO'} |"
+        met = in_f <= work.most_f and gb <= (work.most_gb or gb)
+    if work.most_f == math.inf:
+        return f"| {work.name} | {measured} | | |"
+    return (
+        f"| {work.name} | {measured} | {ceiling} | {'yes' if met and (gap < 1 if is_stopped else not gap) else 'NO'} |"
+    )
 
 
 def main():
@@ -118,12 +140,15 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         every = works(Path(scratch))
         chosen = [work for work in every if not options.words or any(word in work.name for word in options.words)]
-        chosen = [w for w in every if w in chosen or (w.name == BASE and any(one.most_f is None for one in chosen))]
+        chosen = [w for w in every if w in chosen or any(one.most_f is None and one.base == w.name for one in chosen)]
         for _ in range(options.rounds):
             for work in chosen:
                 imports_s.append(measure(sys.executable, "-c", IMPORTS)[0])
                 runs[work.name].append(measure_work(work))
-                print(f"{work.name}: {runs[work.name][-1][0]:.1f} s, F = {imports_s[-1]:.2f} s", file=sys.stderr)
+                print(
+                    f"{work.name}: {runs[work.name][-1][0]:.1f} s, F = {imports_s[-1]:.2f} s, {runs[work.name][-1][1]:.2f} GB",
+                    file=sys.stderr,
+                )
     medians = {name: tuple(map(statistics.median, zip(*found, strict=True))) for name, found in runs.items()}
     f_s = statistics.median(imports_s)
     print("| Work | Measured | At most | Met |\n|---|---|---|---|")

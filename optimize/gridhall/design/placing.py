@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Literal
@@ -59,6 +59,7 @@ class Placer:
     most_racks: float  # in a new hall
     home: HallPlace | None = None
     top: Hub | None = None
+    _by_name: dict[str, dict[int, tuple[Fill, Housing]]] = field(default_factory=dict)
 
     @property
     def pads(self) -> tuple[Plot, ...]:
@@ -108,16 +109,26 @@ class Placer:
 
     def _housed(self, hall: Hall, slot: Slot, racks: int) -> tuple[Hall, Fill, Housing] | None:
         """With the hall at the size that this fill gets."""
-        option, fill = self.option, bare_fill(self.option, hall, racks)
+        option = self.option
+        if not (hall.is_listed or hall.holds_top or racks == option.cluster.racks):
+            known = self._offers(hall).get(racks)
+            return known and self._on_a_pad(hall, *known)
+        fill = bare_fill(option, hall, racks)
         if hall.is_listed:
             housing = self._annex(slot[1], hall, fill)
             return (hall, fill, housing) if housing else None
         if hall.sizes_m and racks == option.cluster.racks:
             hall = self._roomy_enough(hall, racks, lambda sized: sized)
-        if not isinstance(new := house(option, hall, fill), Housing):
-            return None
-        fits = self.pads[0].envelope.holds(plot_for(option, [new.block.envelope]))
-        return (of_size(option, hall, new.hall_m), fill, new) if fits else None
+        return self._on_a_pad(hall, fill, new) if isinstance(new := house(option, hall, fill), Housing) else None
+
+    def _offers(self, hall: Hall) -> dict[int, tuple[Fill, Housing]]:
+        if hall.name not in self._by_name:
+            self._by_name[hall.name] = {one[0].racks: one for one in offers(self.option, hall).housings.items()}
+        return self._by_name[hall.name]
+
+    def _on_a_pad(self, hall: Hall, fill: Fill, housing: Housing) -> tuple[Hall, Fill, Housing] | None:
+        fits = self.pads[0].envelope.holds(plot_for(self.option, [housing.block.envelope]))
+        return (of_size(self.option, hall, housing.hall_m), fill, housing) if fits else None
 
     def _roomy_enough(self, hall: Hall, racks: int, fit_out: Callable[[Hall], Hall]) -> Hall:
         """The first size with a floor for these racks under the study's cable limits, where it is their only chance."""

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import shapely
 
 from gridhall.design.blocks import Housing
@@ -94,8 +93,8 @@ def _built(rules: SiteRules, lines: Sequence[tuple[str, float, str, str]]) -> Pu
 def plot_for(option: Option, envelopes: Collection[Envelope], beside_m: float = 0) -> Envelope:
     """With a verge all round. Whole metres let many designs share one layout."""
     verge_m = option.study.catalog.block_rules[STANDARD].verge_m
-    most_m = np.add(np.max(list(envelopes), axis=0), (2 * verge_m, verge_m + beside_m, verge_m))
-    return Envelope(*np.ceil(most_m - 1e-9).tolist())
+    sides_m = zip(map(max, zip(*envelopes, strict=True)), (2 * verge_m, verge_m + beside_m, verge_m), strict=True)
+    return Envelope(*(float(math.ceil(side_m + more_m - 1e-9)) for side_m, more_m in sides_m))
 
 
 def yard_pad(option: Option) -> Envelope:

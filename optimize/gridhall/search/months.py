@@ -2,12 +2,13 @@
 
 import math
 from functools import cache, cached_property
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridhall.caches import cached
+from gridhall.caches import Alike, cached
 from gridhall.design.cluster import ClusterDesign
 from gridhall.design.installation import most_racks
 from gridhall.design.option import Option
@@ -81,10 +82,12 @@ class Months:
     def __init__(self, option: Option, live: Live, hubs_kw: Any) -> None:
         design, self._option, self._live = option.cluster, option, live
         self._pods = list(zip(design.least_cables_usd.items(), (live.whole_pods, live.last_pods), strict=False))
-        load = design.pod.rack.load * live.racks + design.top(option.cores).late.load * live.core_complete
-        for (pod, _), count in self._pods:
-            load += pod.frame.load * count
-        load += Load(hubs_kw)
+        parts = [design.pod.rack, design.top(option.cores).late, *(pod.frame for (pod, _), _ in self._pods)]
+        counts = np.array([live.racks, live.core_complete, *(count for _, count in self._pods)], float)
+        it_kw, liquid_kw, pump_kw = (
+            np.transpose([(part.load.it_kw, part.load.liquid_kw, part.load.pump_kw) for part in parts]) @ counts
+        )
+        load = Load(it_kw + hubs_kw, liquid_kw, pump_kw)
         self._need_kw: Any = option.meter.peak_kw(load + option.installed)
         self._burn_kw = min(mix.burn_kw for mix in option.mixes)
         self._usage = Usage(
@@ -113,7 +116,10 @@ class Months:
             for mix in option.mixes
             for more_kw in [mix.burn_kw - self._burn_kw]
         )
-        return self._owned_usd(ownership) + running_usd(option, self._usage, prices) + share * smoothing_usd
+        usage, key = self._usage, (option.site_data, option.meter, option.cluster.pod.rack.load, option.cluster.rack)
+        used = (1, usage.load.it_kw, usage.load.liquid_kw, usage.load.pump_kw, usage.outage_rack_hours, usage.burn_kw)
+        use_usd = sum(map(mul, _rates_usd(Alike(option, key), prices), used))
+        return self._owned_usd(ownership) + use_usd + share * smoothing_usd
 
     def _owned(self, ownership: Ownership) -> Any:
         option, design, live, monthly = self._option, self._option.cluster, self._live, ownership.monthly_usd
@@ -183,6 +189,16 @@ class Months:
         ordered_usd, share = self._option.site_data.idle_charges[time].get("compute", (0, 0))
         live_usd = share and self._live.racks * self._option.cluster.pod.rack.purchase.usd
         return share and share * np.maximum(0, ordered_usd - live_usd)
+
+
+@cached(256)
+def _rates_usd(option: Alike[Option], prices: Prices) -> list[float]:
+    """Running is linear, and arrays would be slow to take through it."""
+    loads = (Usage(load=Load(*one)) for one in np.eye(3).tolist())
+    return [
+        running_usd(option.value, one, prices)
+        for one in (Usage(1), *loads, Usage(outage_rack_hours=1), Usage(burn_kw=1))
+    ]
 
 
 def plant_usd(ownership: Ownership, plant: Plant, duty_kw: Any) -> Any:

@@ -59,21 +59,25 @@ def phasings(
     programme = _Programme(option, all_states, watch, spans)
     halls, opens, seen = np.zeros(0, int), programme.first_open, set[bytes]()
     while True:
-        places = Places(option, all_states, book, opens)
-        programme.price(places, places.additive(halls))
-        found = programme.cheapest(enough_usd := enough() + 2 * ROUNDING * abs(enough()), FEW_SETS)
-        if is_final := found.halls.tobytes() in seen or not len(found.halls):
-            watch.tick()
+        places, enough_usd = Places(option, all_states, book, opens), enough() + 2 * ROUNDING * abs(enough())
+        if (least_usd := programme.price(places, places.additive(halls))) >= enough_usd:
+            yield Phasing(_safe(least_usd), [], True)
+            return
+        found = programme.cheapest(math.inf, FEW_SETS)
+        if is_final := found.halls.tobytes() in seen or not len(found.halls):  # the places' prices are settled
             wide = programme.cheapest(min(enough_usd, found.usd), MOST_CELLS // programme.opening_usd.size)
             found = (wide if len(wide.halls) else found)._replace(bound_usd=max(found.bound_usd, wide.bound_usd))
         seen.add((halls := found.halls).tobytes())
         fills, opens = [buildings.fills[hall] for hall in halls], min(found.times, default=opens)
         unsurveyed = buildings.unsurveyed(book, fills)
-        bound_usd = found.bound_usd - ROUNDING * abs(found.bound_usd) if found.bound_usd < math.inf else math.inf
-        yield Phasing(bound_usd, list(zip(fills, found.times, strict=True)), is_final and not unsurveyed)
+        yield Phasing(_safe(found.bound_usd), list(zip(fills, found.times, strict=True)), is_final and not unsurveyed)
         if is_final and not unsurveyed:
             return
         book.survey(unsurveyed)
+
+
+def _safe(bound_usd: float) -> float:
+    return bound_usd * (1 - math.copysign(ROUNDING, bound_usd))
 
 
 class _Programme:
@@ -91,8 +95,8 @@ class _Programme:
         self._counted = np.array(counted, int).reshape(-1, len(racks)).T  # by fill and span
         self._least, self._most = np.array(list(own.values())).reshape(-1, 2).T
 
-    def price(self, places: Places, additive: Additive) -> None:
-        """The pass backward. Each layer's table ends in a row for "no such state"."""
+    def price(self, places: Places, additive: Additive) -> float:
+        """The pass backward, which gives a first bound. Each layer's table ends in a row for "no such state"."""
         self._places, self._by_fill = places, additive.by_fill
         self._stay = [self._staying_usd[layer.totals] + places.open_usd for layer in self._states.layers]
         self._stay[0] = np.minimum(self._stay[0], self._shut_usd + places.shut_usd)
@@ -107,6 +111,7 @@ class _Programme:
             for time in reversed(range(periods)):
                 np.minimum(usd[:-1, time], stay[:, time] + usd[:-1, time + 1], out=usd[:-1, time])
             self._left.insert(0, usd)
+        return float(self._always_usd + places.always_usd + self._left[0][0, 0])
 
     def cheapest(self, enough_usd: float, most_sets: int) -> _Found:
         """The pass forward, over the likeliest sets of each size. The bound covers those that it drops."""
