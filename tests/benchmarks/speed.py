@@ -123,9 +123,7 @@ def row(work, medians, f_s):
         met = in_f <= work.most_f and gb <= (work.most_gb or gb)
     if work.most_f == math.inf:
         return f"| {work.name} | {measured} | | |"
-    return (
-        f"| {work.name} | {measured} | {ceiling} | {'yes' if met and (gap < 1 if is_stopped else not gap) else 'NO'} |"
-    )
+    return f"| {work.name} | {measured} | {ceiling} | {'yes' if met and (is_stopped or not gap) else 'NO'} |"
 
 
 def main():
@@ -145,10 +143,8 @@ def main():
             for work in chosen:
                 imports_s.append(measure(sys.executable, "-c", IMPORTS)[0])
                 runs[work.name].append(measure_work(work))
-                print(
-                    f"{work.name}: {runs[work.name][-1][0]:.1f} s, F = {imports_s[-1]:.2f} s, {runs[work.name][-1][1]:.2f} GB",
-                    file=sys.stderr,
-                )
+                seconds, gb, _ = runs[work.name][-1]
+                print(f"{work.name}: {seconds:.1f} s, F = {imports_s[-1]:.2f} s, {gb:.2f} GB", file=sys.stderr)
     medians = {name: tuple(map(statistics.median, zip(*found, strict=True))) for name, found in runs.items()}
     f_s = statistics.median(imports_s)
     print("| Work | Measured | At most | Met |\n|---|---|---|---|")

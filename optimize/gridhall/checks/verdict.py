@@ -54,19 +54,8 @@ CHECKS = (
 LANDLORDS = (blocks, machines, roads, works, power_tree, protection, switching, maintenance)  # not judged in a colo
 # These are shown a plan without its prices.
 AS_BUILT = (
-    equipment,
-    floor,
-    access,
-    land,
-    blocks,
-    machines,
-    roads,
-    cables,
-    fabric,
-    power_tree,
-    protection,
-    switching,
-    trays,
+    *(equipment, floor, access, land, blocks, machines, roads, cables, fabric, trays),
+    *(power_tree, protection, switching, maintenance, storage),
 )
 RULES = (*(rule for module in (tables, *CHECKS) for rule in module.RULES), UNJUDGED)
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from gridhall.caches import cached
 from gridhall.errors import InputError
 from gridhall.plan.columns import SCHEMAS
 from gridhall.plan.schema import TEXT, PlanColumn
@@ -47,8 +48,14 @@ def _quoted(text: str) -> str:
 def as_written(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """As they will read from their files, which is what the check must judge."""
     return {
-        name: _typed(table) if name == "cables" else from_csv(name, to_csv(table)) for name, table in tables.items()
+        name: _typed(table) if name == "cables" else _read(name, to_csv(table)).copy() for name, table in tables.items()
     }
+
+
+@cached(64)
+def _read(name: str, data: bytes) -> pd.DataFrame:
+    """Scenarios, and the runs of a batch, have most tables in common."""
+    return from_csv(name, data)
 
 
 def _typed(cables: pd.DataFrame) -> pd.DataFrame:

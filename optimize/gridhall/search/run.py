@@ -1,10 +1,12 @@
 """One search for every study: certainty is the case of one scenario, and one campus the case of one share."""
 
+import math
 from contextlib import suppress
 
 from gridhall.engineering.money.deal import least_lease_usd_per_kw_month
 from gridhall.engineering.money.lead_times import racks_per_month
 from gridhall.search.clusters.whole import search_whole_clusters
+from gridhall.search.screening import assert_bound_held
 from gridhall.search.splits.search import SplitSearch
 from gridhall.search.staged import search_staged
 from gridhall.search.state import Search
@@ -35,6 +37,7 @@ def run(search: Search) -> Search:
             splits.run()
     if splits:
         splits.conclude()
+    assert_bound_held("the search", search.bound_usd, search.best.cost_usd if search.best else math.inf)
     return search
 
 

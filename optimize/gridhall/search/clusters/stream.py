@@ -36,7 +36,8 @@ class Stream:
         self.next_usd = next(self._steps)  # no option that is not yet found costs less
 
     def bound_usd(self, place: int) -> float:
-        return self.found[place].bound_usd if place < len(self.found) else self.next_usd
+        """Of this option and all later ones. A hurried search finds them out of order."""
+        return min([self.next_usd, *(one.bound_usd for one in self.found[place:])])
 
     def advance(self) -> None:
         self.steps_taken += 1

@@ -14,7 +14,7 @@ from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.search.best_first import Branch, best_first
 from gridhall.search.clusters.joint import solve_together
 from gridhall.search.clusters.prices import priced, shortfalls, unpriced_usd
-from gridhall.search.clusters.stream import Stream
+from gridhall.search.clusters.stream import Candidate, Stream
 from gridhall.search.family_screen import Screen
 from gridhall.search.infeasibility.sites import site_reasons
 from gridhall.search.options import open_sites, quick_reasons
@@ -136,21 +136,23 @@ class Division:
                 min(waiting, key=lambda stream: stream.steps_taken).advance()
                 heapq.heappush(queue, (max(bound_usd, self._bound_usd(places)), places, None))
             else:
-                heapq.heappush(queue, (max(bound_usd, self._bound_usd(places)), places, self._solving(places)))
+                candidates = [one.found[place] for one, place in zip(self._streams, places, strict=True)]
+                own_usd = self._campus_usd + sum(one.bound_usd for one in candidates)
+                heapq.heappush(queue, (max(bound_usd, own_usd), places, self._solving(candidates, own_usd)))
                 for at in range(len(places)):
                     if (later := (*places[:at], places[at] + 1, *places[at + 1 :])) not in seen:
                         seen.add(later)
                         heapq.heappush(queue, (max(bound_usd, self._bound_usd(later)), later, None))
         yield settled_usd
 
-    def _solving(self, places: Sequence[int]) -> Iterator[float]:
-        search, candidates = self._search, [one.found[place] for one, place in zip(self._streams, places, strict=True)]
+    def _solving(self, candidates: Sequence[Candidate], least_usd: float) -> Iterator[float]:
+        search = self._search
         if shortfalls(self._host.option, [one.option for one in candidates]):
             yield math.inf
             return
         search.counts["joint_solves"] += 1
         if search.counts["joint_solves"] <= MOST_JOINT_SOLVES:
-            yield from solve_together(search, self._host, candidates, self._bound_usd(places))
+            yield from solve_together(search, self._host, candidates, least_usd)
         elif TOO_MANY not in search.notes:
             search.notes.append(TOO_MANY)
 
