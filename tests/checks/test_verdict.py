@@ -4,12 +4,15 @@ import csv
 import json
 import random
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import gridhall
+from gridhall.caches import caching
 from gridhall.checks import verdict
 from gridhall.checks.layout import land
+from gridhall.checks.verdict import check_plan
 from gridhall.errors import InputError
 from gridhall.plan.columns import COLUMNS, TABLES
 from gridhall.plan.folder import write_folder
@@ -124,3 +127,17 @@ def test_a_seeded_slip_is_refused(folder, seed):
         assert f"{name}.csv has no column {column!r}" in words or f"in {column}" in words
     if slip == "word":
         assert f"{name}.csv, row {row + 1}, {column}" in words
+
+
+def test_a_verdict_is_kept_only_for_a_plan_that_builds_the_same():
+    plan = good_plan("campus")
+    racks = plan.tables["racks"]
+    moved = replace(plan, tables={**plan.tables, "racks": racks.assign(x_m=racks.x_m + 500)})
+    dearer = plan.site.model_copy(update={"energy_usd_per_mwh": 2 * plan.site.energy_usd_per_mwh})
+    with caching():
+        assert check_plan(plan).passed
+        assert "floor-space" in {fault.rule for fault in check_plan(moved).faults}
+        assert {
+            fault.rule
+            for fault in check_plan(replace(plan, study=plan.study.model_copy(update={"sites": (dearer,)}))).faults
+        } >= {"cost"}

@@ -7,9 +7,11 @@ from itertools import product
 import pytest
 
 import gridhall
+from gridhall.search.state import Search
 from gridhall.study.settings import Decision
+from tests.support.brute_clusters import enumerated_clusters_usd
 from tests.support.generations import NEW, OLD, OTHER, two_clusters, two_steps, with_generations
-from tests.support.searches import planned
+from tests.support.searches import planned, searched
 from tests.support.studies import make_hall, make_site, make_study, ramp, random_study, with_deals
 
 
@@ -60,6 +62,23 @@ def test_the_search_matches_a_solve_of_each_combination():
     study = two_steps(firsts, seconds, sites=sites, choices={"redundancy": redundancies}, economics=money)
     assert len({round(usd) for usd in each_usd}) > 8
     assert cost_usd(study) == pytest.approx(min(each_usd), abs=5)
+
+
+@pytest.mark.parametrize("gpus", [(144, 500), pytest.param((200, 900), marks=pytest.mark.slow)])
+def test_the_search_matches_enumeration(gpus):
+    study = two_steps(
+        second=(NEW, OTHER), gpus=gpus, site={"feeds": [ramp((0.8, "2029-01", 1e6), (9, "2031-01", 2e6))]}, hall={}
+    )
+    assert math.isfinite(usd := enumerated_clusters_usd(study)) and cost_usd(study) == pytest.approx(usd, abs=5)
+
+
+def test_a_hurried_search_keeps_its_bound_true(monkeypatch):
+    """It finds a cluster's options out of order."""
+    study = two_steps(second=(NEW, OTHER), gpus=(400, 1500), site={"feeds": [ramp((9, "2029-01"))], "land_ha": 12})
+    usd = searched(study).best_usd
+    monkeypatch.setattr(Search, "slack", 1)
+    hurried = searched(study)
+    assert hurried.bound_usd <= usd + 0.5 and hurried.best_usd == pytest.approx(usd, rel=1e-5)
 
 
 SHARED = {

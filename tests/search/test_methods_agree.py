@@ -8,7 +8,7 @@ import pytest
 from gridhall.design.floors import FloorBook
 from gridhall.search.screening import bounds, family_bound_usd
 from tests.support.brute_force import option_costs_usd
-from tests.support.searches import planned
+from tests.support.searches import phased_usd, planned
 from tests.support.studies import (
     NO_SHARED_SPINES,
     ROOMS,
@@ -131,6 +131,7 @@ def agreed(study):
             assert summary.pv_bound_usd <= cheapest_usd + 0.5
     for bound in (family_bound_usd, *bounds(FloorBook())):
         assert all(bound(option) <= usd for option, usd in costs_usd.items())
+    assert all(phased_usd(option) <= usd + 0.5 for option, usd in costs_usd.items() if usd < math.inf)
     return plan
 
 

@@ -27,7 +27,7 @@ from tests.soak.rivals import neighbour, rival_cost_usd
 
 WHOLE_LIMIT_S = 3
 SEARCH_LIMIT_S = 60  # and for a study of real size:
-LARGE_SEARCH_LIMIT_S = 5
+LARGE_SEARCH_LIMIT_S = 3
 RIVALS = 2  # neighbours of each study
 REPORT_EVERY = 7  # the report and previews cost as much as all else, so few plans get them
 

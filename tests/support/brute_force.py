@@ -33,7 +33,7 @@ from gridhall.engineering.unbuildable import Unbuildable
 from tests.support.brute_site import monthly_usd, works_usd
 
 
-class _NoBounds(FloorBook):
+class NoBounds(FloorBook):
     """Lets every fill through, so that enumeration alone decides which floors exist."""
 
     def bound_usd(self, floor, pods):
@@ -81,7 +81,7 @@ def option_costs_usd(study):
     allowed = [
         site for site in study.sites if site.name not in barred and all(pin.site == site.name for pin in study.pins)
     ]
-    book = _NoBounds()
+    book = NoBounds()
     for site, design in itertools.product(allowed, usable):
         for option in options(SiteData(study, site), design):
             try:
@@ -90,7 +90,7 @@ def option_costs_usd(study):
                 continue
             buildings = make_buildings(option, book)
             known = {}
-            plans = itertools.product(_hall_sets(option, buildings), mixes)
+            plans = itertools.product(hall_sets(option, buildings), mixes)
             yield (
                 option,
                 min((_plan_usd(option, buildings, halls, mix, known) for halls, mix in plans), default=math.inf),
@@ -106,7 +106,7 @@ def _kind_sets(kind):
     return [halls for count in range(len(each) + 1) for halls in itertools.product(*each[:count])]
 
 
-def _hall_sets(option, buildings):
+def hall_sets(option, buildings):
     """Every way to give each place a fill, or leave it empty."""
     design = option.cluster
     if not buildings.works or ((option.cores or option.top_hall) and not buildings.top):
@@ -178,14 +178,14 @@ def _rollouts_usd(option, buildings, halls, mix):
     design, site_data = option.cluster, option.site_data
     states_built = [
         (state, built)
-        for state in _counts(_building_sizes(design, halls))
-        if (built := _built(option, buildings, halls, mix, state))
+        for state in counts(building_sizes(design, halls))
+        if (built := built_in(option, buildings, halls, mix, state))
     ]
     if not states_built or set(site_data.pinned_feeds) - {feed.name for feed in option.feeds}:
         return ()
     most_kw = max(option.meter.peak_kw(built.site_load) for _, built in states_built)
     engines = math.ceil(min(option.most_gas_kw, most_kw) / option.plants["gas"].step_kw) if option.most_gas_kw else 0
-    supplies = list(_counts([engines, *(len(feed.steps) for feed in option.feeds)]))
+    supplies = list(counts([engines, *(len(feed.steps) for feed in option.feeds)]))
     states, supplied_usd, ready = [], [], []
     for (state, built), supply in itertools.product(states_built, supplies):
         if np.isfinite(usd := _supplied_usd(option, built, supply)).any():
@@ -209,11 +209,11 @@ def _rollouts_usd(option, buildings, halls, mix):
     return cheapest_by_opening(states, states[:, first_feed - 1], usd_by_period)
 
 
-def _counts(sizes):
+def counts(sizes):
     return itertools.product(*(range(size + 1) for size in sizes))
 
 
-def _building_sizes(design, halls):
+def building_sizes(design, halls):
     """Racks, whole pods, the last pod, the core's second half, and each hall's power groups."""
     halves = design.shape.tiers == 3
     return [
@@ -234,7 +234,7 @@ class _Built:
     usd: np.ndarray  # a month, by period
 
 
-def _built(option, buildings, halls, mix, state):
+def built_in(option, buildings, halls, mix, state):
     design, site_data, site = option.cluster, option.site_data, option.site
     racks, pods, last, complete = state[:4]
     standing = [(kind, fill, groups - 1) for (kind, _, fill), groups in zip(halls, state[4:], strict=True) if groups]

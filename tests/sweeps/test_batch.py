@@ -17,7 +17,16 @@ from gridhall.sweeps import work
 from gridhall.sweeps.dispatch import Died
 from tests.support.folders import contents, hold_open
 from tests.support.study_files import said
-from tests.support.sweeps import PRICE, SITES, Inline, assert_rows_equal_single_solves, prices, single, write_sweep
+from tests.support.sweeps import (
+    PRICE,
+    SITES,
+    STUDY,
+    Inline,
+    assert_rows_equal_single_solves,
+    prices,
+    single,
+    write_sweep,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -261,3 +270,20 @@ def test_a_scheduler_needs_the_extra(sweep, out, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"\.\[dask]"):
         batch(sweep, out, scheduler="unused")
+
+
+def test_a_batch_plans_two_generations(tmp_path, workers, out):
+    steps = (144, "2030-01", "gb300-nvl72"), (500, "2031-07", "vera-rubin-nvl72")
+    demand = ", ".join(f'{{ total_gpus = {gpus}, by = "{by}", racks = ["{rack}"] }}' for gpus, by, rack in steps)
+    sweep = write_sweep(tmp_path, prices(40, 120))
+    study = STUDY.replace('{ total_gpus = 144, by = "2030-01" }', demand).replace('racks = "gb300-nvl72", ', "")
+    study = study.replace("length_m = 14, width_m = 6.5", "length_m = 18, width_m = 8")
+    study += (
+        'equipment.racks.vera-rubin-nvl72 = { min_pod_racks = 2, nic_gbps = 800 }\nworkload.reference_gpu = "gb300"\n'
+    )
+    (tmp_path / "study.toml").write_text(study)
+    (tmp_path / "sites.csv").write_text(SITES.replace(",2,", ",6,"))
+    results = batch(sweep, out)
+    assert list(results.site) == ["Birch", "Alder"]
+    assert_rows_equal_single_solves(tmp_path, results)
+    assert len(single(tmp_path, f"{PRICE}=40").campus.clusters) == 2

@@ -66,7 +66,7 @@ def site_figures(site: BuiltSite, land: pd.DataFrame, equipment: pd.DataFrame) -
     road, pond = (shapely.from_wkt(land.loc[land["use"] == use, "wkt"]) for use in ("road", "stormwater"))
     road = shapely.union_all(road)
     developed_m2 = shapely.union_all([*(shapely.Polygon(one.exterior) for one in shapely.get_parts(road)), *pond]).area
-    loudest = heard(works.rules, listeners(works.option.site), loud[["x_m", "y_m"]], loud["sound_dba"]).max()
+    loudest = heard(works.rules, listeners(works.option.site.parcel), loud[["x_m", "y_m"]], loud["sound_dba"]).max()
     return {
         "building_m2": float(land.loc[land["use"] == "building", "area_m2"].sum()),
         "developed_ha": developed_m2 / 10_000,

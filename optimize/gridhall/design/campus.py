@@ -9,7 +9,7 @@ from typing import Any
 from gridhall.design.cluster import ClusterDesign
 from gridhall.design.sites import SiteData
 from gridhall.engineering.cooling.paths import climate
-from gridhall.engineering.cooling.plants import heat_plant_sizes, heat_plants
+from gridhall.engineering.cooling.plants import HeatPlant, heat_plant_sizes, heat_plants
 from gridhall.engineering.loads import Load, Meter
 from gridhall.engineering.money.bill import Plant, Purchase
 from gridhall.engineering.power.plants import gas_engine_sizes_kw, gas_plant
@@ -83,10 +83,16 @@ class CampusDesign:
         own = map(self.meter.peak_kw, (self.least_load, self.cluster.most_load + self.site_data.installed))
         return self.cluster.power.main_plant(*(self.peak_range_kw if self.hosted else own))
 
+    def heat_plant_sizes(self) -> dict[str, list[HeatPlant]]:
+        liquid, air = heat_plant_sizes(
+            self.site_data.study, self.site_data.site, self.cluster.rack, self.cluster.cooling
+        )
+        return {"liquid": liquid, "air": air}
+
     def plant_sizes(self) -> dict[str, Sequence[Plant]]:
         """For each kind of plant but gas, every step that a campus of any size could get."""
         cluster = self.cluster
-        liquid, air = heat_plant_sizes(self.site_data.study, self.site_data.site, cluster.rack, cluster.cooling)
+        liquid, air = ([plant.spared for plant in sizes] for sizes in self.heat_plant_sizes().values())
         main: Sequence[Plant] = [THE_CAMPUSES] if self.site_data.tenancy else cluster.power.main_sizes
         return {"main": main, "house": cluster.power.house_sizes, "air": air, "liquid": liquid}
 

@@ -20,7 +20,7 @@ class FloorBook:
         self._bounds_usd: dict[tuple[Floor, int], float] = {}
 
     def afresh(self) -> "FloorBook":
-        return FloorBook(self._tick, self._surveys)
+        return type(self)(self._tick, self._surveys)
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gridhall.caches import Same, cached
 from gridhall.design.hall_plant import HallPlant
-from gridhall.engineering.cooling.plants import HeatPlant
+from gridhall.engineering.cooling.plants import Bank, HeatPlant
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.power.blocks import Block, LvSource
 from gridhall.engineering.power.design import PowerDesign, PowerGroup
@@ -60,6 +60,10 @@ def _cooler(same: Same[Catalog], kind: str, model: str, unit_kw: float, path: st
         footprint = "water-cooled-chiller" if catalog.chillers[model].water_cooled else "air-cooled-chiller"
     name = kind if kind == "air-handler" else f"{path}-{kind}"
     return machine(catalog, kind, unit_kw, footprint, name), footprint in ON_THE_ROOF
+
+
+def bank_machine(catalog: Catalog, bank: Bank) -> Machine:
+    return _cooler(Same(catalog), bank.kind, bank.model, bank.unit_kw, "")[0]
 
 
 def contents(power: PowerDesign, groups: Sequence[PowerGroup], plant: HallPlant) -> Contents:

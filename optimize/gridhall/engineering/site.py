@@ -48,9 +48,9 @@ def stretches(site: Site) -> NDArray[np.float64]:
     return np.concatenate([np.stack([own[:-1], own[1:]], axis=1) for own in map(shapely.get_coordinates, rings)])
 
 
-def listeners(site: Site) -> NDArray[np.float64]:
+def listeners(parcel: shapely.Geometry) -> NDArray[np.float64]:
     """Points all along the boundary, as stretches of no length."""
-    boundary = site.parcel.boundary
+    boundary = parcel.boundary
     points = shapely.get_coordinates(boundary.segmentize(max(LISTENERS_APART_M, boundary.length / MOST_LISTENERS)))
     return np.stack([points, points], axis=1)
 

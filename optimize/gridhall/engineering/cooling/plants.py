@@ -63,11 +63,11 @@ def heat_plants(
     )
 
 
-def heat_plant_sizes(study: Study, site: Site, rack_name: str, cooling_name: str) -> list[list[Plant]]:
-    """For the same two paths, every step that any load could get, at its least price."""
+def heat_plant_sizes(study: Study, site: Site, rack_name: str, cooling_name: str) -> list[list[HeatPlant]]:
+    """For the same two paths, every step that any load could get."""
     year, catalog = climate(study, site, rack_name, cooling_name), Same(study.catalog)
     paths, ring = ((year.liquid, False), (year.air, True)), study.power.maintainable
-    return [[plant.spared for plant in _plants(catalog, cooling_name, path, ring, air)] for path, air in paths]
+    return [list(_plants(catalog, cooling_name, path, ring, air)) for path, air in paths]
 
 
 @cached(4096)

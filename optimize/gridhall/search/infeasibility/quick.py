@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gridhall.design.installation import installed_racks, is_available, ordered_racks
+from gridhall.design.least_noise import least_noise_dba
 from gridhall.design.option import Option
 from gridhall.design.periods import Period
 from gridhall.design.running import Usage, co2_tonnes_per_year, site_mean_kw
@@ -62,6 +63,9 @@ def _too_large(option: Option, due: list[tuple[Period, int]]) -> Iterator[Unbuil
         message = f"water is {site.water_m3_per_day:,.0f} m3 a day; {design.cooling} cooling needs {need_m3:,.0f} m3"
         yield Unbuildable("water", message, need_m3 - site.water_m3_per_day, "m3 a day")
     yield from _carbon(option)
+    if site.max_noise_dba is not None and not site.is_colo and (dba := least_noise_dba(option)) > site.max_noise_dba:
+        message = f"max_noise_dba is {site.max_noise_dba:g}; the plan makes {dba:.1f} dBA or more at the boundary"
+        yield Unbuildable("noise", message, dba - site.max_noise_dba, "dB")
 
 
 def _carbon(option: Option) -> Iterator[Unbuildable]:
