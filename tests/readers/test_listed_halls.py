@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from gridhall.readers.halls import misplaced_halls
-from gridhall.study.sites import ListedHall
+from gridhall.study.halls import ListedHall
 from tests.support.studies import make_site
 from tests.support.study_files import JAN_2028, SITES, faults, read, said, with_columns
 

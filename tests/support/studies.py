@@ -5,8 +5,9 @@ import random
 import shapely
 
 from gridhall.equipment.catalog import load_catalog
+from gridhall.study.feeds import Feed
 from gridhall.study.schema import Study
-from gridhall.study.sites import Feed, Site
+from gridhall.study.sites import Site
 
 
 def make_feed(name="A", mw=30, ready="2028-01", usd=0, **changes):

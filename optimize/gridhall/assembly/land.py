@@ -19,8 +19,8 @@ from gridhall.geometry.site.machines import Box
 from gridhall.geometry.site.open_land import open_area
 from gridhall.geometry.site.plots import Plot
 from gridhall.plan.columns import COLUMNS
+from gridhall.study.halls import placed
 from gridhall.study.months import month_text
-from gridhall.study.sites import placed
 
 Feature = tuple[str, str, shapely.Geometry, int | None]  # its use, name, shape and month
 WALL_M = 0.5  # listed halls that are closer than twice this share their building

@@ -16,8 +16,8 @@ from gridhall.engineering.money.lead_times import commissioning_months
 from gridhall.equipment.catalog import Catalog
 from gridhall.model.decisions import Decisions, Stage
 from gridhall.plan.columns import COLUMNS, MARKUPS, RACK_PACKAGES
+from gridhall.study.feeds import Feed, FeedStep
 from gridhall.study.months import month_number, month_text
-from gridhall.study.sites import Feed, FeedStep
 
 NOTHING = Stage(False, 0, 0, False, False, 0, {}, {}, {}, 0, 0)
 

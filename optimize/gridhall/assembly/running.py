@@ -9,7 +9,7 @@ from gridhall.design.running import Usage, co2_tonnes_per_year, curtailed, drawn
 from gridhall.design.supply import contracted_kw, step_kw
 from gridhall.engineering.loads import Load, total_load
 from gridhall.model.decisions import Decisions, Stage
-from gridhall.study.sites import Feed
+from gridhall.study.feeds import Feed
 
 
 @dataclass(frozen=True)

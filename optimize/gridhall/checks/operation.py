@@ -20,8 +20,8 @@ from gridhall.engineering.power.energy import energy_prices, engine_hours
 from gridhall.engineering.power.reliability import gas_outages_per_year, utility_outages
 from gridhall.plan.editions import ENGINE_HOURS_ARE_LIMITED, POWER_LOSSES_ARE_COOLED
 from gridhall.plan.result import Plan
+from gridhall.study.feeds import Feed, FeedStep
 from gridhall.study.months import HOURS_PER_YEAR, month_text
-from gridhall.study.sites import Feed, FeedStep
 
 
 class Calendar:

@@ -14,7 +14,7 @@ from gridhall.engineering.money.lead_times import ready_month
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.floor.rooms import listed_room, new_room
 from gridhall.geometry.site.block import Size
-from gridhall.study.sites import ListedHall
+from gridhall.study.halls import ListedHall
 
 
 def hall_sizes_m(site_data: SiteData) -> list[Size]:

@@ -8,7 +8,7 @@ from gridhall.design.option import Option
 from gridhall.design.periods import Period, release_months
 from gridhall.design.supply import counted_kw
 from gridhall.engineering.money.lead_times import racks_per_month
-from gridhall.study.sites import FeedStep
+from gridhall.study.feeds import FeedStep
 
 
 class Release(NamedTuple):

@@ -16,10 +16,11 @@ from gridhall.engineering.money.bill import Plant
 from gridhall.engineering.money.tariffs import GridRates, grid_rates
 from gridhall.engineering.power.reliability import Outages, gas_outages_per_year, utility_outages
 from gridhall.engineering.smoothing.mixes import Mix
+from gridhall.study.feeds import Feed
 from gridhall.study.months import HOURS_PER_YEAR
 from gridhall.study.schema import Study
 from gridhall.study.settings import Survive
-from gridhall.study.sites import Feed, Site
+from gridhall.study.sites import Site
 
 TopAt = Literal["middle", "wall", "aside"]  # in a hall: by the wall that faces the next, or where it costs fewest pods
 MOST_WANDERING_RACKS = 40  # a larger top tier in a new hall only ever stands aside

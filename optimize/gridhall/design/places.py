@@ -15,7 +15,7 @@ from gridhall.geometry.floor.trunks import Way
 from gridhall.geometry.site.ducts import along_roads, duct_pair
 from gridhall.geometry.site.network import Network, User
 from gridhall.geometry.site.plots import Frame, Plot
-from gridhall.study.sites import ListedHall, placed
+from gridhall.study.halls import ListedHall, placed
 
 ENTRY_PAIRS = 5  # in the top tier's wall
 ENTRY_SHARE, WIDEST_ENTRY_GAPS = 0.8, 2  # the outer pair spans so much of that wall, and at most so many usual gaps

@@ -28,7 +28,7 @@ from gridhall.geometry.site.network import Network, Piece, User, network
 from gridhall.geometry.site.plots import Plot
 from gridhall.geometry.site.service import service_roads
 from gridhall.geometry.site.yards import Offices, Substation, yard_capacity
-from gridhall.study.sites import placed
+from gridhall.study.halls import placed
 
 
 def most_load(option: Option) -> Load:

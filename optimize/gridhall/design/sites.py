@@ -24,9 +24,11 @@ from gridhall.engineering.power.energy import EnergyPrices, energy_prices
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.floor.hubs import Point
 from gridhall.plan.clusters import name_prefix
+from gridhall.study.feeds import Feed
+from gridhall.study.halls import ListedHall
 from gridhall.study.schema import Study
 from gridhall.study.settings import Decision
-from gridhall.study.sites import Feed, ListedHall, Site, delayed
+from gridhall.study.sites import Site, delayed
 from gridhall.study.unpriced import cache_key, unpriced
 
 LABELS = {"name": "", "lat": 0, "lon": 0, "notes": ()}

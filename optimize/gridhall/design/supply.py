@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gridhall.design.periods import Period
 from gridhall.engineering.money.bill import Line, Purchase
+from gridhall.study.feeds import Feed, FeedStep
 from gridhall.study.settings import Survive
-from gridhall.study.sites import Feed, FeedStep
 
 Counts = Callable[[FeedStep], bool]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gridhall.engineering.money.ownership import Ownerships
 from gridhall.geometry.site.districts import District
-from gridhall.study.sites import ListedHall
+from gridhall.study.halls import ListedHall
 
 
 @dataclass(frozen=True)

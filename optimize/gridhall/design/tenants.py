@@ -10,10 +10,11 @@ from gridhall.design.sites import SiteData
 from gridhall.design.tenancy import Tenancy
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.plan.clusters import CLUSTER_NAMES, cluster_site, cluster_study, name_prefix
+from gridhall.study.feeds import Feed, FeedStep
 from gridhall.study.lineups import Generation, Lineup, added_gpus
 from gridhall.study.schema import Study
 from gridhall.study.settings import Decision
-from gridhall.study.sites import Feed, FeedStep, Site
+from gridhall.study.sites import Site
 
 MOST_HALL_SHARINGS = 32  # with more, listed halls go to the clusters in the order in which they are ready
 BY_USE = ("mwh", "kw-month")  # the terms that a cluster pays for itself

@@ -6,7 +6,7 @@ from gridhall.design.supply import Counts, connection, counted_kw, failure_group
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.model.rules import Term, total
 from gridhall.model.state import CampusModel
-from gridhall.study.sites import Feed
+from gridhall.study.feeds import Feed
 
 
 def live_mw(campus: CampusModel, feeds: list[Feed], time: int, counts: Counts = lambda _: True) -> Term:

@@ -8,7 +8,8 @@ import shapely
 
 from gridhall.equipment.campus import FloorRules
 from gridhall.study.exits import rectangle_exits
-from gridhall.study.sites import Feed, FeedStep, ListedHall
+from gridhall.study.feeds import Feed, FeedStep
+from gridhall.study.halls import ListedHall
 
 LENGTH_OVER_WIDTH = 1.5
 APART_M = 30  # between halls, and round a colo's: room for a road and the ducts beside it

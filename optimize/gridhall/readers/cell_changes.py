@@ -14,8 +14,8 @@ from gridhall.readers.findings import Findings
 from gridhall.readers.tables.cells import NoValue
 from gridhall.readers.tables.rows import Groups, Row, Table, read_value
 from gridhall.study.columns import NEVER, Column, columns_of
+from gridhall.study.feeds import FeedStep
 from gridhall.study.months import month_text
-from gridhall.study.sites import FeedStep
 from gridhall.study.tables import TABLES
 from gridhall.wording import name_key, quoted, suggestion
 

@@ -7,8 +7,9 @@ import shapely
 
 from gridhall.errors import InputError
 from gridhall.readers.findings import Findings
+from gridhall.study.halls import ListedHall
 from gridhall.study.settings import Decision, NewHall
-from gridhall.study.sites import IncompleteSite, ListedHall, Site
+from gridhall.study.sites import IncompleteSite, Site
 from gridhall.wording import name_key, quoted, suggestion
 
 _NEW_HALL = re.compile(r"H[1-9][0-9]{0,3}")

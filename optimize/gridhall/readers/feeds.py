@@ -9,8 +9,8 @@ from gridhall.readers.tables.cells import NoValue
 from gridhall.readers.tables.filling import Filler
 from gridhall.readers.tables.rows import Row, Table
 from gridhall.study.columns import columns_of
+from gridhall.study.feeds import Feed, FeedStep
 from gridhall.study.months import month_text
-from gridhall.study.sites import Feed, FeedStep
 from gridhall.wording import name_key, quoted
 
 CURTAILED = "curtailed_hours_per_year"

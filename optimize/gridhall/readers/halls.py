@@ -18,8 +18,9 @@ from gridhall.readers.tables.cells import NoValue
 from gridhall.readers.tables.filling import Filler
 from gridhall.readers.tables.rows import Row, Table
 from gridhall.readers.tables.sources import Sources
+from gridhall.study.halls import HallDrawing, InstalledRack, ListedHall
 from gridhall.study.settings import Choices
-from gridhall.study.sites import HallDrawing, InstalledRack, ListedHall, Site
+from gridhall.study.sites import Site
 from gridhall.wording import listed, name_key, quoted, suggestion
 
 _TOLERANCE_M = 0.01  # surveyed positions are rounded

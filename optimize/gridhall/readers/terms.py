@@ -6,8 +6,8 @@ from typing import NamedTuple
 from gridhall.readers.tables.currencies import FOREIGN_MONEY
 from gridhall.readers.tables.filling import Filler
 from gridhall.readers.tables.rows import Row, Table
+from gridhall.study.feeds import Feed
 from gridhall.study.months import month_text
-from gridhall.study.sites import Feed
 from gridhall.study.terms import Term
 from gridhall.wording import quoted
 

@@ -14,9 +14,9 @@ from gridhall.design.prices import Prices
 from gridhall.design.running import Usage, running_usd, site_mean_kw
 from gridhall.design.sites import SiteData
 from gridhall.design.supply import connection, contracted_kw, failure_groups, ready_steps, step_kw
+from gridhall.study.feeds import Feed
 from gridhall.study.months import HOURS_PER_MONTH
 from gridhall.study.settings import Survive
-from gridhall.study.sites import Feed
 
 MOST_FEED_SETS = 2000  # above this, feeds are bounded as if they were free
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from gridhall.study.feeds import Feed
 from gridhall.study.scenarios import Change, Risk, Scenario
 from gridhall.study.schema import Study
 from gridhall.study.settings import Decision, DemandStep
-from gridhall.study.sites import Feed, Site
+from gridhall.study.sites import Site
 
 PROMISED = Scenario(name="as promised", probability=1)
 

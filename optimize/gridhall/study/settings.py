@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gridhall.equipment.entry import Frozen, NonNegative, Positive, Share
+from gridhall.study.halls import HubX, HubY, RowsDeg
 from gridhall.study.keys import about
 from gridhall.study.months import Month
-from gridhall.study.sites import HubX, HubY, RowsDeg
 
 CLEAR_SPAN_M = 28  # assumed
 MAX_GPUS = 10_000_000

@@ -2,8 +2,10 @@
 
 from gridhall.study.columns import Column, columns_of
 from gridhall.study.contracts import PricePoint
+from gridhall.study.feeds import Feed, FeedStep
+from gridhall.study.halls import HallDrawing, InstalledRack, ListedHall
 from gridhall.study.series import TracePoint
-from gridhall.study.sites import Feed, FeedStep, HallDrawing, InstalledRack, ListedHall, Site
+from gridhall.study.sites import Site
 from gridhall.study.terms import Term
 
 _SITE = Column("a site of the sites table", has_default=False, kind="name", name="site")

@@ -8,7 +8,7 @@ from gridhall.exports.drawing.backends.png import png_figure
 from gridhall.exports.drawing.layers import PENS, rack_pen
 from gridhall.exports.drawing.previews import FREE_LAND, hall_preview, site_preview
 from gridhall.exports.names import safe_names
-from gridhall.study.sites import ListedHall
+from gridhall.study.halls import ListedHall
 from tests.support.studies import make_site, make_study
 
 HALL = ListedHall(

@@ -11,9 +11,9 @@ from gridhall.checks.operation import Operation
 from gridhall.equipment.catalog import STANDARD
 from gridhall.plan.editions import PINNED_FEED_CONNECTS_AT_ONCE
 from gridhall.plan.result import Fault, Plan
+from gridhall.study.halls import ListedHall
 from gridhall.study.months import month_text
 from gridhall.study.settings import Decision, NewHall
-from gridhall.study.sites import ListedHall
 
 RULES = ("pins",)
 TOLERANCE_DEG = 0.05

@@ -16,7 +16,7 @@ from gridhall.checks.judged import once
 from gridhall.equipment.campus import FloorRules
 from gridhall.equipment.catalog import STANDARD
 from gridhall.plan.result import Plan
-from gridhall.study.sites import ListedHall
+from gridhall.study.halls import ListedHall
 
 Shapes = NDArray[np.object_]
 HUB_KINDS = ("spine", "core")

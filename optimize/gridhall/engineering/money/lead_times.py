@@ -7,9 +7,10 @@ from typing import NamedTuple
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.job.useful_work import gpu_worth
 from gridhall.equipment.campus import Package
+from gridhall.study.halls import ListedHall
 from gridhall.study.orders import Limit
 from gridhall.study.schema import Study
-from gridhall.study.sites import ListedHall, Site
+from gridhall.study.sites import Site
 
 LANDLORDS = ("power", "cooling", "building", "land")  # the asset classes that come with a colo's lease
 GAS = "generation"

@@ -14,8 +14,9 @@ from gridhall.exports.drawing.scene import bounds_of, is_far
 from gridhall.exports.names import safe_names
 from gridhall.readers.dxf.units import size_text
 from gridhall.readers.gis.shapes import as_array
+from gridhall.study.halls import ListedHall
 from gridhall.study.schema import Study
-from gridhall.study.sites import ListedHall, Site
+from gridhall.study.sites import Site
 from gridhall.wording import listed
 
 MAX_PREVIEWS = 100

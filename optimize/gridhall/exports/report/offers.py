@@ -10,14 +10,16 @@ from gridhall.exports.report import candidates
 from gridhall.exports.rounded import dollars, megawatts, number
 from gridhall.exports.summary_orders import short_month
 from gridhall.plan.result import Plan
+from gridhall.study.feeds import Feed
+from gridhall.study.halls import ListedHall
 from gridhall.study.months import month_text
-from gridhall.study.sites import Feed, ListedHall, Site
+from gridhall.study.sites import Site
 from gridhall.study.terms import Term
 from gridhall.wording import counted
 
 MOST_SITES = 5
 MOST_LINES = 4  # of one cell
-MOST_LETTERS = 150  # of one line
+MOST_LETTERS = 400  # of one line: enough for the reason for a refusal
 PER = {
     "once": "",
     "month": " a month",

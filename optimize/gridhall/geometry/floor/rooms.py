@@ -10,7 +10,7 @@ import shapely
 from gridhall.caches import cached
 from gridhall.equipment.campus import FloorRules
 from gridhall.study.exits import rectangle_exits
-from gridhall.study.sites import ListedHall
+from gridhall.study.halls import ListedHall
 
 SAME_DIRECTION_RAD = 2e-4
 MOST_AXES = 2

@@ -59,10 +59,6 @@ def read_hall_drawing(
         raise InputError(f"{path.name}: its lines cannot be joined ({error}). Remove doubled and stray ones.") from None
 
 
-def layer_names(path: Path) -> list[str]:
-    return sorted(_open(path, "m", set(), {})[0].layers.values())
-
-
 def _open(path: Path, given: str | None, layers: set[str], opened: Opened) -> tuple[LayeredDrawing, Scale | None]:
     def scale(unit: str | None, source: str) -> Scale | None:
         return Scale(path.name, METRES[unit], f"{USUAL.get(unit, unit)}, as {source}") if unit else None

@@ -10,7 +10,8 @@ from gridhall.errors import InputError
 from gridhall.exports.drawing.backends.screen import Drawing, PlanView
 from gridhall.exports.drawing.previews import hall_preview, preview_subjects, site_preview
 from gridhall.readers.dxf.sketch import DxfDrawing
-from gridhall.study.sites import ListedHall, Site
+from gridhall.study.halls import ListedHall
+from gridhall.study.sites import Site
 from gridhall.study.tables import TABLES
 from gridhall.wording import counted
 from gridhall.workbench.guard import MAX_UPLOAD_BYTES
