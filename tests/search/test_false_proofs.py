@@ -6,9 +6,11 @@ import pytest
 import shapely
 
 import gridhall
-from gridhall.search import highs
+from gridhall.design.least_noise import least_noise_dba
+from gridhall.search import highs, screening
 from gridhall.search.infeasibility import buildings as refusals
 from gridhall.search.watch import Watch
+from tests.soak.random_studies import random_draft
 from tests.support.searches import plan_from, planned, searched
 from tests.support.studies import NO_SHARED_SPINES, SMALL_PODS, make_feed, make_hall, small_study
 
@@ -58,7 +60,8 @@ def test_a_decision_may_name_the_hall_on_the_second_pad(key, hall):
 
 def test_a_time_out_while_explaining_invents_no_reason(monkeypatch):
     watch = Watch()
-    search = searched(small_study(2, site={"max_noise_dba": 30}), gap=0, watch=watch)  # no quick proof covers noise
+    quietest_dba = least_noise_dba(searched(small_study(2)).best.first.option)  # no quick proof refuses more
+    search = searched(small_study(2, site={"max_noise_dba": quietest_dba + 0.5}), gap=0, watch=watch)
 
     def cut_short(*_, **__):
         watch.interrupted = True
@@ -74,3 +77,16 @@ def test_gas_may_back_a_pinned_feed_that_is_too_unreliable_alone():
     study = small_study(2, site=site, power={"min_availability": 0.9999}, pins=[{"site": "Birch", "feed": "A"}])
     campus = solved(study).campus
     assert (campus.feeds, campus.survives != "none", campus.generation_mw >= campus.peak_mw) == (("A",), True, True)
+
+
+def test_a_designs_bound_allows_for_a_small_core_that_changes_its_halls_power_blocks(monkeypatch, tmp_path):
+    """In this study, a hall with the core costs less than the plain hall and the core."""
+    real, over_usd = screening.design_bound_usd, []
+
+    def compared(option, **flags):
+        over_usd.append((usd := real(option, **flags)) and usd - screening.screening_bound_usd(option))
+        return usd
+
+    monkeypatch.setattr(screening, "design_bound_usd", compared)
+    searched(random_draft(38).load(tmp_path / "study"))
+    assert over_usd and not any(usd > 1 for usd in over_usd)

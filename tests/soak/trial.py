@@ -68,6 +68,11 @@ def _is_same(stored, plan):
     )
 
 
+def _is_hurried(found):
+    """Near its time limit a search takes branches out of order, and may break a tie the other way."""
+    return found.search.watch.left_s < found.search.watch.hurry_s
+
+
 class Trial:
     """Each property yields a line for each way in which it fails."""
 
@@ -98,7 +103,7 @@ class Trial:
         self.study = self.draft.load(self.folder / "study")
         self.count("studies above 2,000 GPUs", self.study.demand[-1].total_gpus > 2000)
         self.staged = self.answer(self.study, self.memory)
-        self.is_finished = bool(self.staged.search.watch.left_s)
+        self.is_finished, self.was_hurried = bool(self.staged.search.watch.left_s), _is_hurried(self.staged)
         self.count("studies with a plan", self.staged.choice)
         self.count("studies proven to have no plan", self.staged.bound_usd == math.inf)
         self.count("studies stopped with a plan", not self.is_finished and self.staged.choice)
@@ -199,5 +204,5 @@ class Trial:
         self.count("shuffled")
         if not math.isclose(other.cost_usd, self.staged.cost_usd, rel_tol=GAP * INNER_GAP_SHARE):
             yield f"{self.staged} became {other}"
-        if other.choice != self.staged.choice:
+        if other.choice != self.staged.choice and not (self.was_hurried or _is_hurried(other)):
             yield f"{self.staged.choice} became {other.choice}"

@@ -84,7 +84,7 @@ def enumerated_usd(study, more_months=()):
     """The least objective over every option, set of halls, mix, and month for each feed step's order."""
     promised, *futures = (scenario_study(study, one) for one in (PROMISED, *study.scenarios))
     usable = brute_force.clusters(promised)
-    best_usd, book = math.inf, brute_force._NoBounds()
+    best_usd, book = math.inf, brute_force.NoBounds()
     for site, design in itertools.product(promised.sites, usable):
         own = [SiteData(one, one.site(site.name)) for one in (promised, *futures)]
         months = sorted({period.start for one in own for period in one.periods} | {*more_months})
@@ -95,7 +95,7 @@ def enumerated_usd(study, more_months=()):
             except Unbuildable:
                 continue
             buildings, known, in_each = make_buildings(option, book), {}, [option.on(one) for one in versions]
-            for halls, mix in itertools.product(brute_force._hall_sets(option, buildings), mixes):
+            for halls, mix in itertools.product(brute_force.hall_sets(option, buildings), mixes):
                 key = (id(mix), *sorted(id(fill) for _, _, fill in halls))
                 if key not in known:
                     schedules = [_schedules(one, buildings, halls, mix) for one in in_each]
@@ -118,9 +118,9 @@ def _orders(option, months):
 def _schedules(option, buildings, halls, mix):
     """A function from the orders to this scenario's cheapest schedules, over all states of buildings and gas."""
     design, site_data = option.cluster, option.site_data
-    every = brute_force._counts(brute_force._building_sizes(design, halls))
+    every = brute_force.counts(brute_force.building_sizes(design, halls))
     states_built = [
-        (state, built) for state in every if (built := brute_force._built(option, buildings, halls, mix, state))
+        (state, built) for state in every if (built := brute_force.built_in(option, buildings, halls, mix, state))
     ]
     most_kw = max(option.meter.peak_kw(built.site_load) for _, built in states_built)
     gas_kw = min(option.most_gas_kw, most_kw)

@@ -225,15 +225,17 @@ def early_pods(design: ClusterDesign, cores: int, racks: int) -> int:
     return int(max(0, min(design.whole_pods // 2 - len(pods) + 1, *too_many, pods[design.pod])))
 
 
+def may_share_power(design: ClusterDesign, block: SwitchBlock) -> bool:
+    return block.part.load.it_kw <= min(SMALL_BLOCK_PODS * design.pod.it_kw, SMALL_BLOCK_KW)
+
+
 @cached(4096)
 def _opening_power(
     design: ClusterDesign, racks: int, blocks: tuple[SwitchBlock, ...]
 ) -> tuple[list[PowerGroup], tuple[SwitchBlock, ...]]:
     """For the first group's racks and the switches: small blocks of those join the group, where that is cheaper."""
     rows = [row for pod, count in design.pods_of(racks).items() for row in pod.busway_rows() * count]
-    small = tuple(
-        block for block in blocks if block.part.load.it_kw <= min(SMALL_BLOCK_PODS * design.pod.it_kw, SMALL_BLOCK_KW)
-    )
+    small = tuple(block for block in blocks if may_share_power(design, block))
 
     def bought(sharing: tuple[SwitchBlock, ...]) -> tuple[list[PowerGroup], tuple[SwitchBlock, ...]]:
         first = design.power.sized(rows + [row for block in sharing for row in block.busway_rows])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gridhall.caches import Alike, cached
 from gridhall.design.blocks import core_housing
 from gridhall.design.campus import CampusDesign
+from gridhall.design.fills import may_share_power
 from gridhall.design.floors import FloorBook
 from gridhall.design.hall_costs import HallCosts, hall_costs, unused_groups_usd
 from gridhall.design.hall_plant import installed_plants
@@ -58,6 +59,8 @@ def design_bound_usd(option: Option, halls_stay: bool = False) -> float:
     design, monthly = option.cluster, option.site_data.ownerships.least[-1].monthly_usd
     if not option.cores or option.site.halls:
         return 0
+    if option.top_hall and may_share_power(design, design.top(option.cores)):
+        return 0  # the core then changes its hall's power blocks, and fewer, larger ones can make the hall cheaper
     least, own = (design.top(cores).part.purchase for cores in (design.core_sizes[0], option.cores))
     more_usd = max(0, monthly(own) - monthly(least))
     return (
