@@ -134,6 +134,7 @@ def main():
     if not STUDIES.is_dir():
         sys.exit("The benchmark needs ../shared/studies, which is not part of the project.")
     imports_s, runs = [], defaultdict(list)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # without bytecode F doubles, which flatters every ratio
     measure(sys.executable, "-c", IMPORTS)  # warms the file cache
     with tempfile.TemporaryDirectory() as scratch:
         every = works(Path(scratch))
