@@ -19,7 +19,8 @@ test-all: test
 # To stay under fifteen minutes, CI leaves out the slow cases of these files.
 LONGEST := tests/test_examples.py tests/benchmarks tests/search/test_methods_agree.py tests/soak/test_rivals.py \
 	tests/search/test_split.py tests/search/test_two_stage.py tests/geometry/site/test_odd_parcels.py \
-	tests/runner/test_scenario_plans.py tests/sweeps/test_batch.py tests/sweeps/test_workers.py tests/search/test_clusters.py
+	tests/runner/test_scenario_plans.py tests/sweeps/test_batch.py tests/sweeps/test_workers.py tests/search/test_clusters.py \
+	tests/analysis/test_compare.py tests/test_docs.py
 
 test-ci: test
 	$(PYTEST) -m slow $(addprefix --ignore=,$(LONGEST))

@@ -82,6 +82,7 @@ def test_from_an_empty_folder_to_a_drawing(browser, tmp_path):
 def test_settings_cases_and_a_hall_drawing(browser, tmp_path):
     with served(gridhall.init(tmp_path / "study"), tmp_path / "home") as address:
         page = visited(browser, address)
+        answered(page, PROVEN)  # a change is named only beside an earlier answer
         tab(page, "Cases")
         press(page, "Keep this case")
         tab(page, "Settings")
