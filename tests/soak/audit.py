@@ -27,13 +27,6 @@ def applies(plan):
     return SCRIPT.exists() and len(plan.summary.campuses) == 1 and not plan.scenarios
 
 
-def is_of_far_annex(plan, finding):
-    """A known shortfall, which the soak counts apart: a large annex ends more than 80 m from its listed hall."""
-    power, listed = plan.tables["power"], [hall.name for hall in plan.site.halls]
-    name, _, rest = finding.rpartition(" is ")
-    return rest.endswith(" m from its hall") and name in set(power.element[power.hall.isin(listed)])
-
-
 def findings(plan, draft, folder):
     """Of the site, and then of the racks and fabric. That script knows only one cluster."""
     of_the_site = list(_loaded(SCRIPT.with_name("site_audit.py")).audit_site(folder))

@@ -144,9 +144,7 @@ class Trial:
             findings = audit.findings(plan, self.draft, folder)
             if self.staged.cost_usd * (1 - GAP) > self.staged.bound_usd:  # the audit asks for a proof too
                 findings = [one for one in findings if not one.endswith(("check True", "within the default gap"))]
-            far = [one for one in findings if audit.is_of_far_annex(plan, one)]
-            self.count("plans that FAIL the site audit, by an annex beyond 80 m", far)
-            yield from (f"audit: {finding}" for finding in findings if finding not in far)
+            yield from (f"audit: {finding}" for finding in findings)
         for name, present in features(plan).items():
             self.count(f"plan has: {name}", present)
 

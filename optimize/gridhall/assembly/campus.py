@@ -10,7 +10,7 @@ from gridhall.assembly.cables import cable_orders, cable_table
 from gridhall.assembly.facility import other_tables
 from gridhall.assembly.figures import campus_figures
 from gridhall.assembly.held_back import RENT_IS_CHEAPER
-from gridhall.assembly.land import duct_table, far_plant_notes
+from gridhall.assembly.land import duct_table
 from gridhall.assembly.money import build_or_rent, cashflow_table, monthly_terms_usd, present_terms_usd, with_cost
 from gridhall.assembly.places import floor_table, hall_table
 from gridhall.assembly.programme import kept_order_notes, late_order_warnings, programme_table
@@ -85,7 +85,6 @@ def campus_plan(decisions: Decisions, about: Summary, bound_usd: float) -> Plan:
         notes=(
             *_notes(rollout, periods),
             *kept_order_notes(cash),
-            *far_plant_notes(site, tables["equipment"]),
             *crowding_notes(option.study.catalog, tables["trays"]),
         ),
         warnings=(*about.warnings, *late_order_warnings(option.study, tables["programme"])),

@@ -11,6 +11,7 @@ from gridhall.assembly.site import BuiltBlock, BuiltSite
 from gridhall.design.machines import battery_containers, contents
 from gridhall.design.site_works import substation
 from gridhall.engineering.power.tables import GroupSpec
+from gridhall.geometry.site.annex import dealt
 from gridhall.geometry.site.machines import Spot
 from gridhall.geometry.site.plots import Plot
 from gridhall.geometry.site.yards import yard_spots
@@ -43,24 +44,26 @@ def _block(site: BuiltSite, built: BuiltBlock, groups: Sequence[GroupSpec], powe
     """Its bays are dealt to the blocks of power.csv in the order of that table."""
     housing, design, hall = built.housing, site.decisions.option.cluster.power, built.place.name
     needs = contents(design, [design.sized(group.rows) for group in groups], housing.plant)
-    block, live = replace(housing.block, contents=needs), dict(zip(power["element"], power["live"], strict=True))
+    each = zip(built.stands, dealt(needs, [len(block.contents.bays) for block, _ in built.stands]), strict=True)
+    stands = [(replace(block, contents=own), plot) for (block, plot), own in each]
+    live = dict(zip(power["element"], power["live"], strict=True))
     stems = [name.removesuffix("-TX") for name in power.loc[power["kind"] == "transformer", "element"]]
     stems.sort(key=lambda stem: f"{stem}-BRD" not in live)  # house blocks come last
-    verge_m = block.rules.verge_m
-    for stem, spots in zip(stems, block.bay_spots(), strict=True):
+    verge_m, bays = housing.block.rules.verge_m, ((plot, one) for block, plot in stands for one in block.bay_spots())
+    for stem, (plot, spots) in zip(stems, bays, strict=True):
         for spot in spots:
             name = f"{stem}-{SUFFIXES[spot.machine.kind]}"
-            yield _row(built.plot, spot, name, live[name], hall, verge_m)
+            yield _row(plot, spot, name, live[name], hall, verge_m)
     first, final = built.live, max(one.live for one in site.bought if one.place.name == hall)
     early = dict[str, int]()
     if housing.standing:
         had = housing.standing.block.contents
         early = {machine.name: count for machine, count in had.gallery + had.roof}
     numbers: dict[str, int] = defaultdict(int)
-    for spot in block.cooling_spots():
+    for plot, spot in ((plot, spot) for block, plot in stands for spot in block.cooling_spots()):
         numbers[kind := spot.machine.name] += 1
         month = month_text(first if numbers[kind] <= early.get(kind, 0) else final)
-        yield _row(built.plot, spot, f"{hall}-{kind}-{numbers[kind]}", month, hall, verge_m)
+        yield _row(plot, spot, f"{hall}-{kind}-{numbers[kind]}", month, hall, verge_m)
 
 
 def _substation(site: BuiltSite, power: pd.DataFrame) -> Iterator[Row]:

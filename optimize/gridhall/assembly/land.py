@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,11 @@ import shapely
 from scipy import ndimage, optimize
 
 from gridhall.assembly.site import BuiltBlock, BuiltSite
+from gridhall.design.places import HallPlace
 from gridhall.design.site_works import offices
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.site import heard, listeners
-from gridhall.equipment.catalog import STANDARD
+from gridhall.geometry.site.block import Block
 from gridhall.geometry.site.machines import Box
 from gridhall.geometry.site.open_land import open_area
 from gridhall.geometry.site.plots import Plot
@@ -74,43 +76,37 @@ def site_figures(site: BuiltSite, land: pd.DataFrame, equipment: pd.DataFrame) -
     }
 
 
-def far_plant_notes(site: BuiltSite, equipment: pd.DataFrame) -> Iterator[str]:
-    """A listed hall's annex stands across a road from it, and a large one is deep."""
-    most_m = site.decisions.option.study.catalog.block_rules[STANDARD].max_feeder_m
-    sources = equipment[equipment["kind"].isin(["generator", "transformer"])]
-    for place in (block.place for one in site.clusters for block in one.blocks if not block.place.is_new):
-        points = shapely.points(sources.loc[sources["serves"] == place.name, ["x_m", "y_m"]].to_numpy(float))
-        if (away_m := shapely.distance(points, place.outline).max(initial=0)) > most_m:
-            yield (
-                f"The generators and transformers of hall {place.name} stand up to {away_m:.0f} m from it, where a new "
-                f"hall's are within {most_m:g} m. The longer feeders are priced; have their voltage drop checked."
-            )
-
-
 def _on(plot: Plot, box: Box, from_m: float = 0) -> shapely.Geometry:
     return placed(shapely.box(*box), *plot.frame(from_m))
 
 
 def _block(site: BuiltSite, built: BuiltBlock) -> Iterator[Feature]:
-    place, block, plot, live = built.place, built.housing.block, built.plot, built.live
-    name, verge_m, buildings = place.name, block.rules.verge_m, site.decisions.buildings
+    place, live, buildings = built.place, built.live, site.decisions.buildings
     is_core = buildings.core_room and place == buildings.top_place
-    yield "core-room" if is_core else "hall", name, place.outline, live
+    yield "core-room" if is_core else "hall", place.name, place.outline, live
+    for number, (block, plot) in enumerate(built.stands):
+        yield from ((*one, live) for one in _on_its_plot(place, block, plot, ascii_uppercase[number:]))
+    yield from (("duct", place.name, duct, site.opened) for duct in place.ducts)
+    yield "feeder", place.name, site.works.net.feeder(*(plot for _, plot in built.stands)), site.opened
+
+
+def _on_its_plot(
+    place: HallPlace, block: Block, plot: Plot, letters: str
+) -> Iterator[tuple[str, str, shapely.Geometry]]:
+    name, verge_m = place.name, block.rules.verge_m
     walls = shapely.union_all([shapely.box(*box) for box in block.building], grid_size=1e-6).simplify(0)
-    yield "building", name if place.is_new else f"{name} annex", placed(walls, *plot.frame(verge_m)), live
-    yield from (("room", f"{name} {room}", _on(plot, box, verge_m), live) for room, box in block.rooms())
+    yield "building", name if place.is_new else f"{name} annex", placed(walls, *plot.frame(verge_m))
+    yield from (("room", f"{name} {room}", _on(plot, box, verge_m)) for room, box in block.rooms(letters))
     yards = [_on(plot, block.strip(side, side.rooms_m, side.yard_m), verge_m) for side in block.sides if side.bays]
-    yield "power", name, shapely.union_all(yards), live
+    yield "power", name, shapely.union_all(yards)
     if block.coolers[-1].runs:
-        yield "cooling", name, _on(plot, block.cooler_yard, verge_m), live
-    yield from (("duct", name, duct, site.opened) for duct in place.ducts)
-    yield "feeder", name, site.works.net.feeder(plot), site.opened
+        yield "cooling", name, _on(plot, block.cooler_yard, verge_m)
 
 
 def _roads(part: BuiltSite) -> Feature:
     """A cluster of several has those that it adds to the campus's."""
     works = part.works
-    services = ((block.plot, works.service_roads(block.place.user, block.housing)) for block in part.blocks)
+    services = ((plot, works.service_roads(block, plot)) for built in part.blocks for block, plot in built.stands)
     roads = [
         works.net.road_shape(part.users, not part.shared),
         *(_on(plot, box) for plot, boxes in services for box in boxes),

@@ -14,6 +14,7 @@ from gridhall.design.site_works import SiteWorks, battery_pads
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.loads import Load
 from gridhall.engineering.money.bill import Purchase, total
+from gridhall.geometry.site.block import Block
 from gridhall.geometry.site.network import Piece, User
 from gridhall.geometry.site.plots import Plot
 from gridhall.model.decisions import Decisions, Stage
@@ -24,8 +25,12 @@ from gridhall.plan.clusters import CLUSTER_NAMES
 class BuiltBlock:
     place: HallPlace
     housing: Housing
-    plot: Plot
+    stands: list[tuple[Block, Plot]]  # one, or those of an annex's wings
     live: int
+
+    @property
+    def plot(self) -> Plot:
+        return self.stands[0][1]
 
     @property
     def added_load(self) -> Load:
@@ -79,11 +84,7 @@ class BuiltSite:
             return []
         found = [(place, housing, self.opened) for place, housing in self.decisions.buildings.from_the_start.items()]
         found += [(hall.place, hall.kind.housings[hall.fill], hall.live) for hall in self.halls]
-        return [
-            BuiltBlock(place, one, plot, live)
-            for place, one, live in found
-            if (plot := self.works.net.plot(place.user))
-        ]
+        return [BuiltBlock(place, one, self.works.stands(place.user, one), live) for place, one, live in found]
 
     @cached_property
     def blocks(self) -> list[BuiltBlock]:
@@ -108,7 +109,8 @@ class BuiltSite:
 
     @cached_property
     def users(self) -> set[User]:
-        return {block.place.user for block in self.blocks}.union(*self.yards.values())
+        own = (self.works.users(block.place.user, block.housing) for block in self.bought)
+        return set[User]().union(*own, *self.yards.values())
 
     @cached_property
     def fence(self) -> shapely.Geometry:

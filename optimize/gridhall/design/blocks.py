@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,7 +23,9 @@ from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.equipment.site import BlockRules
 from gridhall.geometry.floor.core_room import core_room
+from gridhall.geometry.site.annex import wings
 from gridhall.geometry.site.block import Block, Contents, Size, building_length_m, frontage_bays
+from gridhall.geometry.site.plots import Plot
 
 
 def shell(catalog: Catalog, area_m2: float, title: str = "hall") -> Purchase:
@@ -43,6 +45,15 @@ class Housing:
     rooms_m: float  # the mean way from the electrical rooms to the hall's wall
     standing: "Housing | None" = None  # what installed racks have had since the campus opened
     title: str = "hall"  # of the building, in the bill
+    wings: tuple[Block, ...] = ()  # into which an annex is parted, once it has its plots
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.wings or (self.block,)
+
+    @property
+    def gross_m2(self) -> float:
+        return sum(block.gross_m2 for block in self.blocks)
 
     @cached_property
     def feeders(self) -> int:
@@ -59,10 +70,7 @@ class Housing:
         power, had = self.campus.cluster.power, self.standing
         further_m = max(0, self.feeder_m - power.basis.protection.shortest_feeder_m)
         return [
-            (
-                shell(power.basis.catalog, 1, self.title),
-                max(0, self.block.gross_m2 - (had.block.gross_m2 if had else 0)),
-            ),
+            (shell(power.basis.catalog, 1, self.title), max(0, self.gross_m2 - (had.gross_m2 if had else 0))),
             (power.campus_feeder_gear, self.feeders - (had.feeders if had else 0)),
             *((group.feeder_per_m, count * further_m) for group, count in Counter(self.groups).items()),
         ]
@@ -86,9 +94,9 @@ class Housing:
 
 
 def house(option: Option, hall: Hall, fill: Fill) -> Housing | Unbuildable:
-    """In the first of the hall's sizes with the floor and the frontage; for a listed hall, in the least annex."""
+    """In the first of the hall's sizes with the floor and the frontage; for a listed hall, in an annex of one wing."""
     if hall.is_listed:
-        return min(annexes(option.campus, hall, fill.groups, fill.load), key=lambda one: one.block.gross_m2)
+        return annex(option.campus, hall, fill)
     rules, plant = option.study.catalog.block_rules[STANDARD], hall_plant(option.campus, fill.load)
     needs = contents(option.cluster.power, fill.groups, plant)
     for size_m in hall.sizes_m or [hall.room.outline.bounds[2:]]:
@@ -107,9 +115,9 @@ def house(option: Option, hall: Hall, fill: Fill) -> Housing | Unbuildable:
 
 
 @cached(4096)
-def _block(rules: Same[BlockRules], needs: Contents, size_m: Size) -> Block:
+def _block(rules: Same[BlockRules], needs: Contents, size_m: Size | None) -> Block:
     """Many options have the same block, and it keeps what is worked out of it."""
-    return Block.around(rules.value, needs, size_m)
+    return Block.around(rules.value, needs, size_m) if size_m else Block(rules.value, needs, None, True)
 
 
 def _too_deep(hall: Hall, block: Block) -> Unbuildable | None:
@@ -133,22 +141,25 @@ def _new(campus: CampusDesign, block: Block, plant: HallPlant, groups: tuple[Pow
     return Housing(campus, block, plant, groups, load, block.hall_m, sum(ways_m) / max(1, len(ways_m)))
 
 
-def annexes(campus: CampusDesign, hall: Hall, groups: tuple[PowerGroup, ...], load: Load) -> Iterator[Housing]:
-    """With bays on both sides, and on one. Their feeders are as if the annex touched the hall."""
-    rules, plant = campus.cluster.catalog.block_rules[STANDARD], hall_plant(campus, load, hall.installed)
-    needs = contents(campus.cluster.power, groups, plant)
-    for one_sided in (False, True):
-        standing = None
-        if groups and hall.installed.it_kw:
-            standing = next(one for one in annexes(campus, hall, (), Load()) if one.block.one_sided == one_sided)
-        own = plant if groups else hall_plant(campus, hall.installed)
-        block = Block(rules, needs, None, one_sided)
-        yield Housing(campus, block, own, groups, load + hall.installed, hall.room.sides_m, 0, standing, "annex")
+def annex(campus: CampusDesign, hall: Hall, fill: Fill | None) -> Housing:
+    """As if it touched the hall. With no fill, it is for the installed racks alone."""
+    groups, load = (fill.groups, fill.load) if fill else ((), Load())
+    plant = hall_plant(campus, load, hall.installed) if fill else hall_plant(campus, hall.installed)
+    standing = annex(campus, hall, None) if fill and hall.installed.it_kw else None
+    rules = campus.cluster.catalog.block_rules[STANDARD]
+    block = _block(Same(rules), contents(campus.cluster.power, groups, plant), None)
+    return Housing(campus, block, plant, groups, load + hall.installed, hall.room.sides_m, 0, standing, "annex")
 
 
-def beside(annex: Housing, rooms: np.ndarray, hall: shapely.Geometry) -> Housing:
-    """The annex with its electrical rooms at these points of the site."""
-    return replace(annex, rooms_m=float(shapely.distance(shapely.points(rooms), hall).mean())) if len(rooms) else annex
+def on_plots(whole: Housing, plots: Sequence[Plot], hall: shapely.Geometry | None) -> Housing | None:
+    """The annex in wings, if those plots hold it. A hall that lies off its parcel has no outline to keep near."""
+    standing, own = whole.standing and on_plots(whole.standing, plots, hall), wings(whole.block, plots, hall)
+    if not own or (whole.standing and not standing):
+        return None
+    verge_m, stands = whole.block.rules.verge_m, zip(own, plots, strict=False)
+    rooms = np.vstack([plot.site_points(np.add(wing.bay_middles(), (verge_m, 0))) for wing, plot in stands])
+    rooms_m = float(shapely.distance(shapely.points(rooms), hall).mean()) if hall else 0
+    return replace(whole, wings=own, rooms_m=rooms_m, standing=standing)
 
 
 def core_housing(option: Option) -> Housing:

@@ -17,9 +17,8 @@ from gridhall.geometry.site.yards import yard_spots
 
 def block_noise(works: SiteWorks, user: User, housing: Housing) -> NDArray[np.float64]:
     """Less that of the installed racks' own annex, which it replaces."""
-    plot = works.net.plot(user)
-    assert plot, "a block has a plot"
-    own = _noise(works, plot, housing.block.cooling_spots(), housing.block.rules.verge_m)
+    each = works.stands(user, housing)
+    own = np.sum([_noise(works, plot, block.cooling_spots(), block.rules.verge_m) for block, plot in each], axis=0)
     return own - block_noise(works, user, housing.standing) if housing.standing else own
 
 

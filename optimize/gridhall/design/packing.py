@@ -1,22 +1,22 @@
 """Sizes an option's pads and annexes for the fullest halls that its parcel has room for."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from gridhall.caches import Alike, cached
-from gridhall.design.blocks import annexes, core_housing
-from gridhall.design.fills import Fill, Hall
+from gridhall.design.blocks import annex, core_housing
+from gridhall.design.fills import Hall
 from gridhall.design.halls import has_new_top_hall, listed_hall, new_hall
 from gridhall.design.offers import bare_fills, offers
 from gridhall.design.option import Option
+from gridhall.design.places import listed_place, placed_outline
 from gridhall.design.site_works import laid_out, plot_for, yard_pad
 from gridhall.engineering.fabric.sizing import ceil_div
-from gridhall.engineering.loads import Load
 from gridhall.equipment.catalog import STANDARD
+from gridhall.geometry.site.annex import AnnexBrief
 from gridhall.geometry.site.block import Envelope
-from gridhall.geometry.site.layout import Shapes, SiteLayout
+from gridhall.geometry.site.layout import SiteLayout
 
 SHRINK = 0.7  # each further try is for so much of the racks
 
@@ -35,12 +35,14 @@ def pack(option: Option) -> Packing:
 @cached(256)
 def _pack(asked: Alike[Option]) -> Packing:
     option, first = asked.value, None
+    roomy, needed = _annex_briefs(option, _unlimited), _annex_briefs(option, lambda hall: hall)
     for most_racks, pad, pads in _pad_sizes(option):
-        for is_last, sizes in _annex_sizes(option):
-            packing = Packing(layout := laid_out(option, pad, pads, sizes), most_racks)
-            if not layout or (
-                not layout.lacks and len(layout.pads) >= pads and (is_last or not any(layout.annex_ranks))
-            ):
+        for briefs in (roomy, needed):
+            packing = Packing(layout := laid_out(option, pad, pads, briefs), most_racks)
+            if not layout:
+                return packing
+            has_annexes = briefs == needed or _holds(layout, needed, sorted(one.name for one in option.site.halls))
+            if has_annexes and not layout.lacks and len(layout.pads) >= pads:
                 return packing
         first = first or packing
     assert first, "there is always one try"
@@ -77,24 +79,25 @@ def _pad_sizes(option: Option) -> Iterator[tuple[float, Envelope, int]]:
         ]
 
 
-def _annex_sizes(option: Option) -> Iterator[tuple[bool, dict[str, list[Shapes]]]]:
-    """For as many racks as each floor holds; then for as many as its limits allow, and ever fewer."""
-    halls = {hall.name: listed_hall(option, hall) for hall in option.site.halls}
-    if halls:
-        yield False, {name: list(islice(_shrinking(option, _unlimited(hall)), 1)) for name, hall in halls.items()}
-    yield True, {name: list(_shrinking(option, hall)) for name, hall in halls.items()}
+def _annex_briefs(option: Option, eased: Callable[[Hall], Hall]) -> dict[str, AnnexBrief]:
+    """For as many racks as each listed hall could take."""
+    found, rules = {}, option.study.catalog.block_rules[STANDARD]
+    for listed in option.site.halls:
+        hall = eased(listed_hall(option, listed))
+        fills = [*[None] * bool(hall.installed.it_kw), *bare_fills(option, hall)]
+        if blocks := [annex(option.campus, hall, fill).block for fill in fills]:
+            plot, bay_m = plot_for(option, [one.envelope for one in blocks]), max(one.bay_m for one in blocks)
+            found[listed.name] = AnnexBrief(
+                placed_outline(option.site, listed_place(listed)),
+                rules.max_feeder_m,
+                plot,
+                min(plot_for(option, [one.envelope]).length_m for one in blocks),
+                math.ceil(bay_m + 2 * rules.verge_m),
+                math.ceil(max(one.generators_m for one in blocks[len(blocks) // 4 :])),  # short ones are deeper
+            )
+    return found
 
 
-def _shrinking(option: Option, hall: Hall) -> Iterator[Shapes]:
-    fills: list[Fill | None] = [*bare_fills(option, hall)]
-    fills = [None] * bool(hall.installed.it_kw) + fills
-    shapes = [
-        [
-            one.block.envelope
-            for one in annexes(option.campus, hall, fill.groups if fill else (), fill.load if fill else Load())
-        ]
-        for fill in fills
-    ]
-    while shapes:
-        yield tuple(plot_for(option, own) for own in zip(*shapes, strict=True))
-        shapes = shapes[: int(SHRINK * len(shapes))]
+def _holds(layout: SiteLayout, briefs: Mapping[str, AnnexBrief], names: Sequence[str]) -> bool:
+    each = zip(names, layout.annexes, strict=True)
+    return not any(briefs[name].short_m(plots) for name, plots in each if name in briefs)

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from gridhall.caches import Alike, Same, cached
+from gridhall.engineering.site import is_placed
 from gridhall.geometry.floor.entries import Ducted, entry_mm
 from gridhall.geometry.floor.hubs import Hub, Point, end_mm
 from gridhall.geometry.floor.rooms import Room, listed_room, main_axes_rad
@@ -16,6 +17,7 @@ from gridhall.geometry.site.ducts import along_roads, duct_pair
 from gridhall.geometry.site.network import Network, User
 from gridhall.geometry.site.plots import Frame, Plot
 from gridhall.study.halls import ListedHall, placed
+from gridhall.study.sites import Site
 
 ENTRY_PAIRS = 5  # in the top tier's wall
 ENTRY_SHARE, WIDEST_ENTRY_GAPS = 0.8, 2  # the outer pair spans so much of that wall, and at most so many usual gaps
@@ -51,6 +53,11 @@ class HallPlace:
 
 def listed_place(hall: ListedHall) -> HallPlace:
     return HallPlace(hall.name, listed_room(hall), (hall.x_m, hall.y_m, hall.rotation_deg), hall.name)
+
+
+def placed_outline(site: Site, hall: HallPlace) -> shapely.Geometry | None:
+    """None for a listed hall that lies off its parcel, with only its drawing's own coordinates."""
+    return hall.outline if is_placed(site, hall.outline) else None
 
 
 @cached(8192)

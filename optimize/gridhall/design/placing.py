@@ -9,16 +9,14 @@ from typing import Literal
 
 import numpy as np
 
-from gridhall.design.blocks import Housing, annexes, beside, house
+from gridhall.design.blocks import Housing, annex, house, on_plots
 from gridhall.design.fills import Fill, Hall, bare_fill, hall_floor, holds, possible_racks
 from gridhall.design.floors import FloorBook
 from gridhall.design.halls import listed_hall, of_size
 from gridhall.design.offers import offers
 from gridhall.design.option import Option
-from gridhall.design.places import HallPlace, duct_end, ducts_between, linked, listed_place, on_pad
+from gridhall.design.places import HallPlace, duct_end, ducts_between, linked, listed_place, on_pad, placed_outline
 from gridhall.design.site_works import plot_for
-from gridhall.engineering.loads import Load
-from gridhall.engineering.site import is_placed
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.floor.hubs import Hub, Point, top_place
 from gridhall.geometry.floor.prices import Floor, twin_grids
@@ -94,18 +92,10 @@ class Placer:
         return {place: one for place, one in found.items() if one} if all(found.values()) else None
 
     def _annex(self, name: User, hall: Hall, fill: Fill | None) -> Housing | None:
-        """The first that its plot holds."""
-        option = self.option
-        for one in annexes(option.campus, hall, fill.groups if fill else (), fill.load if fill else Load()):
-            one = replace(one, standing=self._annex(name, hall, None)) if one.standing else one  # of either shape
-            if not self.net:
-                return one
-            plot = self.net.plot(name)
-            if plot and plot.envelope.holds(plot_for(option, [one.block.envelope])) and self.net.feeder_route(plot):
-                rooms = plot.site_points([(x_m + self._verge_m, y_m) for x_m, y_m in one.block.bay_middles()])
-                outline = self._listed[name].outline
-                return beside(one, rooms, outline) if is_placed(option.site, outline) else one
-        return None
+        whole = annex(self.option.campus, hall, fill)
+        if not self.net:
+            return whole
+        return on_plots(whole, self.net.plots(name), placed_outline(self.option.site, self._listed[name]))
 
     def _housed(self, hall: Hall, slot: Slot, racks: int) -> tuple[Hall, Fill, Housing] | None:
         """With the hall at the size that this fill gets."""
@@ -198,7 +188,7 @@ class Placer:
         slots = [
             one
             for one in self._offered(hall, slots)
-            if hall.is_listed or (self.net and self.net.feeder_route(self.pads[int(one[1])]))
+            if hall.is_listed or (self.net and self.net.plots(one[1]))
         ]
         found, housings = dict[Fill, dict[HallPlace, Floor]](), dict[Fill, Housing]()
         alike: dict[Floor, dict[HallPlace, Floor]] = {}  # most fills differ in their number of pods alone

@@ -19,10 +19,11 @@ from gridhall.engineering.power.substation import MainPlant
 from gridhall.engineering.site import gate_point, given_gate, utility_point
 from gridhall.equipment.catalog import STANDARD
 from gridhall.equipment.site import SiteRules
-from gridhall.geometry.site.block import Envelope
+from gridhall.geometry.site.annex import AnnexBrief
+from gridhall.geometry.site.block import Block, Envelope
 from gridhall.geometry.site.districts import District, lay_out_district
 from gridhall.geometry.site.land import site_tiles, standing_buildings
-from gridhall.geometry.site.layout import Annexes, Brief, Shapes, SiteLayout, lay_out
+from gridhall.geometry.site.layout import Annexes, Brief, SiteLayout, lay_out
 from gridhall.geometry.site.machines import Box, Machine
 from gridhall.geometry.site.network import Network, Piece, User, network
 from gridhall.geometry.site.plots import Plot
@@ -107,9 +108,9 @@ def yard_pad(option: Option) -> Envelope:
     return Envelope(max(one.depth_m + one.clear_m for one in machines), half_m, half_m)
 
 
-def laid_out(option: Option, pad: Envelope, pads: int, annexes: Mapping[str, Sequence[Shapes]]) -> SiteLayout | None:
+def laid_out(option: Option, pad: Envelope, pads: int, annexes: Mapping[str, AnnexBrief]) -> SiteLayout | None:
     """None where nothing is buildable."""
-    own = tuple((point, tuple(annexes.get(name, ()))) for name, point in _hearts(option))
+    own = tuple(annexes.get(name) for name, _ in _hearts(option))
     if district := _district(option):
         return lay_out_district(district, pad, pads, own)
     return lay_out(brief) if (brief := site_brief(option, pad, pads, own)) else None
@@ -197,22 +198,31 @@ class SiteWorks:
         ]
         return _built(self.rules, lines) + (Purchase() if piece.users else office_works(self.option))
 
-    def service_roads(self, user: User, housing: Housing) -> list[Box]:
-        plot, road_m = self.net.plot(user), self.net.layout.brief.road_m
-        return service_roads(housing.block, plot.envelope, road_m, self.rules.hose_m) if plot else []
+    def stands(self, user: User, housing: Housing) -> list[tuple[Block, Plot]]:
+        return list(zip(housing.blocks, self.net.plots(user), strict=False))
 
-    def feeder_m(self, plot: Plot) -> float:
-        return feeder.length if (feeder := self.net.feeder(plot)) else 0
+    def users(self, user: User, housing: Housing) -> list[User]:
+        return self.net.users(user)[: len(housing.blocks)]
+
+    def service_roads(self, block: Block, plot: Plot) -> list[Box]:
+        return service_roads(block, plot.envelope, self.net.layout.brief.road_m, self.rules.hose_m)
+
+    def feeder_m(self, *plots: Plot) -> float:
+        return feeder.length if plots and (feeder := self.net.feeder(*plots)) else 0
 
     def joining(self, place: HallPlace, housing: Housing) -> list[tuple[Purchase, float]]:
         """What a block needs for standing just there: its feeders, ducts and service road."""
-        plot, roads = self.net.plot(place.user), self.service_roads(place.user, housing)
-        feeders = housing.feeders - (housing.standing.feeders if housing.standing else 0)
+        roads = [road for stand in self.stands(place.user, housing) for road in self.service_roads(*stand)]
+        feeders_m, had_m = (self._feeders_m(place.user, one) if one else 0 for one in (housing, housing.standing))
         return [
-            (self.option.cluster.power.campus_feeder_per_m, feeders * self.feeder_m(plot) if plot else 0),
+            (self.option.cluster.power.campus_feeder_per_m, max(0, feeders_m - had_m)),
             (self.trench_m, sum(duct.length for duct in place.ducts)),
             (self._a_square_metre_of_road, sum((road[2] - road[0]) * (road[3] - road[1]) for road in roads)),
         ]
+
+    def _feeders_m(self, user: User, housing: Housing) -> float:
+        """Every circuit passes every wing."""
+        return housing.feeders * self.feeder_m(*(plot for _, plot in self.stands(user, housing)))
 
     @cached_property
     def trench_m(self) -> Purchase:

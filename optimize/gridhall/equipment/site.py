@@ -41,7 +41,7 @@ class BlockRules(Entry):
     one_side_bays: Count  # so few stand along one wall
     verge_m: Metres  # between a block and its road
     feeder_rise_m: Gap  # up from a board, and down to a busway
-    max_feeder_m: Metres  # from a new hall to its generators and transformers
+    max_feeder_m: Metres  # from a hall to its generators and transformers
     engine_to_wall_m: Gap
     height_m: Metres
 

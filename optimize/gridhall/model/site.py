@@ -63,7 +63,13 @@ def add_site(campus: CampusModel) -> None:
     works, chosen = campus.buildings.works, campus.block.chosen
     if not works:  # a colo's are the landlord's
         return
-    campus.in_use |= {place.user: chosen for place in campus.buildings.from_the_start}
+    wings: dict[User, list[Term]] = defaultdict(list)
+    for place, housing, count in campus.blocks:
+        for user in works.users(place.user, housing)[1:]:
+            wings[user].append(count)
+    campus.in_use |= {user: total(counts) for user, counts in wings.items()}
+    for place, housing in campus.buildings.from_the_start.items():
+        campus.in_use |= dict.fromkeys(works.users(place.user, housing), chosen)
     yards = list(_add_tenants(campus, works)) if campus in campus.clusters else []
     reached = list(variables(campus.block, "reached", range(works.pads), most=1).values())
     for pad, taken in enumerate(reached):

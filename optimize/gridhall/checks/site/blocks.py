@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 import shapely
 
 from gridhall.checks.layout.rooms import touching
@@ -33,16 +34,17 @@ def _block_faults(drawn: DrawnSite) -> Iterator[str]:
                 yield f"room {room} is not inside building {name}"
         if is_new and hall in drawn.halls:
             yield from _wall_faults(drawn, hall, building)
+        if hall in drawn.halls and drawn.site.parcel.intersects(drawn.halls[hall]):  # or its place is not known
+            yield from _reach_faults(drawn, hall)
     rooms = drawn.rows("hall", "core-room", "room")
     inner, names = shrunk(shapes(rooms)), rooms["name"].to_numpy()
     yield from (f"{names[one]} overlaps room {names[other]}" for one, other in touching(inner, inner) if one < other)
 
 
 def _wall_faults(drawn: DrawnSite, hall: str, building: shapely.Geometry) -> Iterator[str]:
-    floor, most_m, machines = drawn.halls[hall], drawn.block_rules.max_feeder_m, drawn.machines
-    if not building.covers(shrunk(floor)):
+    own = _sources(drawn, hall)
+    if not building.covers(shrunk(drawn.halls[hall])):
         yield f"hall {hall} is not inside its building"
-    own = machines[(machines["serves"] == hall) & machines["kind"].isin(["generator", "transformer"])]
     others = shapes(drawn.rows("building", "road").query("name != @hall"))
     is_cut_off = shapely.intersects(shapely.shortest_line(shapes(own), building)[:, None], others).any(axis=1)
     # Straight out from a wall, a machine is nearer to it than to any corner.
@@ -50,6 +52,15 @@ def _wall_faults(drawn: DrawnSite, hall: str, building: shapely.Geometry) -> Ite
     is_beyond = shapely.distance(middles, corners) <= shapely.distance(middles, building) + 1e-6
     for name in own["name"][is_cut_off | is_beyond]:
         yield f"{name} does not stand along a wall of building {hall}"
-    away_m = shapely.distance(shapes(own), floor)
+
+
+def _sources(drawn: DrawnSite, hall: str) -> pd.DataFrame:
+    machines = drawn.machines
+    return machines[(machines["serves"] == hall) & machines["kind"].isin(["generator", "transformer"])]
+
+
+def _reach_faults(drawn: DrawnSite, hall: str) -> Iterator[str]:
+    own, most_m = _sources(drawn, hall), drawn.block_rules.max_feeder_m
+    away_m = shapely.distance(shapes(own), drawn.halls[hall])
     for at in np.flatnonzero(away_m > most_m + SLACK_M):
         yield f"{own['name'].iloc[at]} is {away_m[at]:,.1f} m from hall {hall}; max_feeder_m is {most_m:g}"

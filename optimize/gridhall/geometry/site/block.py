@@ -80,17 +80,22 @@ def frontage_bays(rules: BlockRules, hall_m: Size, contents: Contents) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """With no hall, it is an annex that stands beside an existing one."""
+    """With no hall, it is an annex that stands beside an existing one, or a wing of that."""
 
     rules: BlockRules
     contents: Contents
     hall_m: Size | None
     one_sided: bool
+    whole: "Block | None" = None  # a wing is as deep as its whole annex, so wings never come to less
 
     @classmethod
     def around(cls, rules: BlockRules, contents: Contents, hall_m: Size) -> "Block":
         most = min(rules.one_side_bays, frontage_bays(rules, hall_m, contents) // 2)
         return cls(rules, contents, hall_m, len(contents.bays) <= most)
+
+    @property
+    def bay_m(self) -> float:
+        return (self.whole or self).contents.bay_m
 
     @cached_property
     def hall_length_m(self) -> float:
@@ -103,7 +108,7 @@ class Block:
     @cached_property
     def length_m(self) -> float:
         contents = self.contents
-        bays_m = math.ceil(len(contents.bays) / (1 if self.one_sided else 2)) * contents.bay_m
+        bays_m = math.ceil(len(contents.bays) / (1 if self.one_sided else 2)) * self.bay_m
         widest_m = max((min(one[1:3]) + 2 * one.clear_m for one, _ in contents.gallery + contents.roof), default=0)
         return max(bays_m, widest_m, building_length_m(self.rules, self.hall_m) if self.hall_m else 0)
 
@@ -120,10 +125,10 @@ class Block:
         )
         gallery = in_rows(own, self.hall_length_m if self._gallery_fits else self.length_m)
         gallery_m = self.half_width_m + gallery.depth_m + self.rules.corridor_m * bool(bays)
-        rooms_m, yard_m = (
-            max((bay.stacks[part][1] for bay in set(contents.bays if bays else ())), default=0) for part in (0, 1)
-        )
-        first_m = max(0, self.hall_length_m - len(bays) * contents.bay_m) / 2
+        gallery_m = max(gallery_m, self.whole.sides[number].gallery_m if self.whole else 0)
+        kinds = set((self.whole or self).contents.bays if bays else ())
+        rooms_m, yard_m = (max((bay.stacks[part][1] for bay in kinds), default=0) for part in (0, 1))
+        first_m = max(0, self.hall_length_m - len(bays) * self.bay_m) / 2
         return Side(sign, bays, first_m, gallery, gallery_m, gallery_m + rooms_m, gallery_m + rooms_m + yard_m)
 
     @cached_property
@@ -141,7 +146,7 @@ class Block:
     def strip(self, side: Side, inner_m: float, outer_m: float) -> Box:
         """Along a side's bays."""
         low_m, high_m = sorted((side.sign * inner_m, side.sign * outer_m))
-        return side.first_m, low_m, side.first_m + len(side.bays) * self.contents.bay_m, high_m
+        return side.first_m, low_m, side.first_m + len(side.bays) * self.bay_m, high_m
 
     @cached_property
     def gross_m2(self) -> float:
@@ -149,7 +154,7 @@ class Block:
 
     @cached_property
     def coolers(self) -> list[Rows]:
-        """On each part of the roof, and last on the ground beyond the lower yard."""
+        """On each part of the roof, and last on the ground beyond a yard."""
         found, left = list[Rows](), self.contents.roof
         for low_x, low_y, high_x, high_y in self.building:
             found.append(in_rows(left, high_x - low_x, high_y - low_y, found[0].clear_m if found else 0))
@@ -158,19 +163,31 @@ class Block:
 
     @cached_property
     def cooler_yard(self) -> Box:
-        inner_m = self.sides[1].yard_m + self.coolers[-1].clear_m / 2
-        return 0, -inner_m - self.coolers[-1].depth_m, self.length_m, -inner_m
+        side, rows = self._cooler_side, self.coolers[-1]
+        low_m, high_m = sorted(side.sign * (side.yard_m + rows.clear_m / 2 + y_m) for y_m in (0, rows.depth_m))
+        return 0, low_m, self.length_m, high_m
+
+    @property
+    def _cooler_side(self) -> Side:
+        """An annex has its hall on the lower side, and keeps close to it."""
+        return self.sides[1 if self.hall_m else 0]
+
+    @cached_property
+    def generators_m(self) -> float:
+        """From the axis to the near end of the farthest."""
+        each = (bay.stacks[1][0][-1] - bay.outdoors[-1].depth_m / 2 for bay in set(self.contents.bays))
+        return self.sides[0].rooms_m + max(each, default=0)
 
     @cached_property
     def envelope(self) -> Envelope:
-        return Envelope(self.length_m, self.sides[0].yard_m, -self.cooler_yard[1])
+        return Envelope(self.length_m, max(self.sides[0].yard_m, self.cooler_yard[3]), max(0, -self.cooler_yard[1]))
 
     def bay_spots(self) -> Iterator[list[Spot]]:
         """For each bay of the contents in turn."""
         shares = 1 if self.one_sided else 2
         for number, bay in enumerate(self.contents.bays):
             side = self.sides[number % shares]
-            x_m = side.first_m + (number // shares + 0.5) * self.contents.bay_m
+            x_m = side.first_m + (number // shares + 0.5) * self.bay_m
             parts = ((bay.indoors, side.gallery_m, "indoors"), (bay.outdoors, side.rooms_m, "ground"))
             yield [
                 Spot(machine, x_m, side.sign * (from_m + depth_m), stands)  # type: ignore[arg-type]
@@ -183,27 +200,27 @@ class Block:
             yield from side.gallery.spots(0, side.sign * self.half_width_m, side.sign, "indoors")
         for (low_x, low_y, _, _), rows in zip(self.building, self.coolers, strict=False):
             yield from rows.spots(low_x, low_y, 1, "roof")
-        yield from self.coolers[-1].spots(0, self.cooler_yard[3], -1, "ground")
+        yield from self.coolers[-1].spots(0, min(self.cooler_yard[1::2], key=abs), self._cooler_side.sign, "ground")
 
     def bay_middles(self) -> list[tuple[float, float]]:
         """Of the inner wall of each electrical room, where its feeders start."""
         return [
-            (side.first_m + (number + 0.5) * self.contents.bay_m, side.sign * side.gallery_m)
+            (side.first_m + (number + 0.5) * self.bay_m, side.sign * side.gallery_m)
             for side in self.sides
             for number in range(len(side.bays))
         ]
 
-    def rooms(self) -> Iterator[tuple[str, Box]]:
-        """All of the building but the hall, by name."""
-        for side, letter in zip(self.sides, "AB", strict=True):
+    def rooms(self, letters: str = "AB") -> Iterator[tuple[str, Box]]:
+        """All of the building but the hall, by name. Each side has a letter."""
+        for side, letter in zip(self.sides, letters, strict=False):
             low_m, high_m = sorted((side.sign * self.half_width_m, side.sign * side.gallery_m))
             if high_m > low_m:
                 yield f"gallery {letter}", (0, low_m, self.length_m, high_m)
             if side.bays:
                 low_x, low_y, _, high_y = self.strip(side, side.gallery_m, side.rooms_m)
                 for number in range(len(side.bays)):  # a room each, so that one fire takes one block
-                    x_m = low_x + number * self.contents.bay_m
-                    yield f"electrical {letter}{number + 1}", (x_m, low_y, x_m + self.contents.bay_m, high_y)
+                    x_m = low_x + number * self.bay_m
+                    yield f"electrical {letter}{number + 1}", (x_m, low_y, x_m + self.bay_m, high_y)
         if self.hall_m:
             dock_m = min(self.rules.dock_m / 2, self.half_width_m)
             yield "dock", (self.hall_length_m, -dock_m, self.length_m, dock_m)

@@ -12,9 +12,10 @@ import shapely
 from numpy.typing import NDArray
 
 from gridhall.caches import cached
+from gridhall.geometry.site.annex import annex_plots
 from gridhall.geometry.site.block import Envelope
 from gridhall.geometry.site.land import Mask, Point, Tiles
-from gridhall.geometry.site.layout import MOST_PADS, Annexes, Brief, SiteLayout, annex_plots, facing, in_order
+from gridhall.geometry.site.layout import MOST_PADS, Annexes, Brief, SiteLayout, facing, in_order
 from gridhall.geometry.site.network import Network
 from gridhall.geometry.site.plots import Ground
 
@@ -66,9 +67,9 @@ def lay_out_district(district: District, pad: Envelope, wanted: int, annexes: An
 
     def tried(target: Point | None) -> SiteLayout:
         ground = empty.ground(0)
-        plots, ranks = annex_plots(ground, annexes, lambda: heart)
+        plots = annex_plots(ground, annexes, lambda: heart)
         pads = in_order(ground.lattice(pad, target), max(2, wanted), heart)
-        return replace(empty, annexes=plots, annex_ranks=ranks, pads=tuple(pads[:MOST_PADS]))
+        return replace(empty, annexes=plots, pads=tuple(pads[:MOST_PADS]))
 
     near = tried(heart)
     return near if near.is_perfect else max(near, tried(None), key=lambda layout: layout.merit)

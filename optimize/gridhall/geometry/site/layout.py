@@ -1,7 +1,7 @@
 """Where everything may stand on a parcel, worked out before the model runs. It hangs on no price and no date."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, product
@@ -11,6 +11,7 @@ import shapely
 from numpy.typing import NDArray
 
 from gridhall.caches import cached
+from gridhall.geometry.site.annex import AnnexBrief, annex_plots
 from gridhall.geometry.site.block import Envelope
 from gridhall.geometry.site.drive import way_to_gate
 from gridhall.geometry.site.land import Point, Tiles, all_set
@@ -22,7 +23,7 @@ CENTRES_TRIED = 25
 ROOMY_SHARE = 0.4  # plots grow to straighten the roads only while so much of the land stays open
 AMPLE_PADS = 20
 Shapes = tuple[Envelope, ...]  # any of which will do
-Annexes = tuple[tuple[Point, tuple[Shapes, ...]], ...]  # each listed hall's middle, and its annex from the largest down
+Annexes = tuple[AnnexBrief | None, ...]  # by listed hall; none where it can have no rack
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,8 @@ class SiteLayout:
     substation: Plot | None = None
     offices: Plot | None = None
     standing: tuple[Plot | None, ...] = ()
-    annexes: tuple[Plot | None, ...] = ()
+    annexes: tuple[tuple[Plot, ...], ...] = ()  # by listed hall, the plots of its wings
     pads: tuple[Plot, ...] = ()  # from the first outward, each with its duct end toward that one
-    annex_ranks: tuple[int, ...] = field(default=(), repr=False)
     lines: tuple[NDArray[np.int64], ...] = field(default=(), repr=False)  # in a district, those of the common roads
 
     @property
@@ -62,6 +62,14 @@ class SiteLayout:
         if not self.substation:
             return "the substation"
         return "the offices" if self.brief.offices and not self.offices else "the drive" * self.gate_is_blocked
+
+    @property
+    def wings(self) -> list[Plot]:
+        return [plot for own in self.annexes for plot in own]
+
+    @cached_property
+    def annexes_short_m(self) -> list[float]:
+        return [one.short_m(own) if one else 0 for one, own in zip(self.brief.annexes, self.annexes, strict=False)]
 
     @cached_property
     def gate_is_blocked(self) -> bool:
@@ -75,27 +83,31 @@ class SiteLayout:
     def ground(self, pads: int) -> Ground:
         """With all its plots taken, and so many of its pads."""
         ground = Ground(self.tiles, self.brief.road_m)
-        for plot in filter(None, (self.substation, self.offices, *self.standing, *self.annexes, *self.pads[:pads])):
+        for plot in filter(None, (self.substation, self.offices, *self.standing, *self.wings, *self.pads[:pads])):
             ground.take(plot)
         return ground
 
     @property
-    def merit(self) -> tuple[int, ...]:
+    def merit(self) -> tuple[float, ...]:
         pads, wanted = len(self.pads), self.brief.wanted_pads
-        return not self.lacks, min(pads, wanted), -sum(self.annex_ranks), min(pads, wanted + SPARE_PADS)
+        return not self.lacks, min(pads, wanted), -sum(self.annexes_short_m), min(pads, wanted + SPARE_PADS)
 
     @property
     def is_perfect(self) -> bool:
-        return self.merit == (True, self.brief.wanted_pads, 0, self.brief.wanted_pads + SPARE_PADS)
+        return self.has_room and not any(self.annexes_short_m)
+
+    @property
+    def has_room(self) -> bool:
+        return not self.lacks and len(self.pads) >= self.brief.wanted_pads + SPARE_PADS
 
 
 @cached(256)
 def lay_out(brief: Brief) -> SiteLayout:
     """The first try that leaves nothing to wish for, or else the best."""
     best = None
-    for layout in _tries(brief):
+    for count, layout in enumerate(_tries(brief), 1):
         best = layout if best is None or layout.merit > best.merit else best
-        if best.is_perfect:
+        if best.is_perfect or (best.has_room and count >= len(brief.choices)):  # no later try gives an annex more
             break
     assert best, "a brief has tiles"
     return _with_drive(_squared(best))
@@ -122,19 +134,17 @@ def _with_drive(layout: SiteLayout) -> SiteLayout:
 def _squared(layout: SiteLayout) -> SiteLayout:
     """With straighter roads, where that costs no pad and no land that may be missed."""
     ground = layout.ground(wanted := layout.brief.wanted_pads)
-    plots, taken = [layout.substation, layout.offices, *layout.standing, *layout.annexes], layout.pads[:wanted]
+    plots, taken = [layout.substation, layout.offices, *layout.standing], layout.pads[:wanted]
+    fixed = [*taken, *layout.wings]
     for number, plot in enumerate(plots):
-        plots[number] = plot and ground.squared(plot, [one for one in (*plots, *taken) if one and one is not plot])
+        plots[number] = plot and ground.squared(plot, [one for one in (*plots, *fixed) if one and one is not plot])
     fits = ground.fits(*layout.pads[0].spans) if layout.pads else None
     later = [pad for pad in layout.pads[wanted:] if fits is not None and fits[pad.i, pad.j]]
     is_roomy = (layout.tiles.free & ~ground.plots & ~ground.rings).sum() >= ROOMY_SHARE * layout.tiles.free.sum()
     if not is_roomy or len(later) < min(AMPLE_PADS, len(layout.pads) - len(taken)):
         return layout
-    substation, offices, *rest = plots
-    standing, annexes = tuple(rest[: len(layout.standing)]), tuple(rest[len(layout.standing) :])
-    return replace(
-        layout, substation=substation, offices=offices, standing=standing, annexes=annexes, pads=(*taken, *later)
-    )
+    substation, offices, *standing = plots
+    return replace(layout, substation=substation, offices=offices, standing=tuple(standing), pads=(*taken, *later))
 
 
 def _tries(brief: Brief) -> Iterator[SiteLayout]:
@@ -167,10 +177,10 @@ def _try(brief: Brief, tiles: Tiles, heart: Point | None, corner: Point | None) 
         return plot and ground.take(plot)
 
     plant = (shared(brief.substation, brief.utility), shared(brief.offices, brief.gate)) if corner else None
-    annexes, ranks = annex_plots(ground, brief.annexes, lambda: _heart(brief, tiles))
+    annexes = annex_plots(ground, brief.annexes, lambda: _heart(brief, tiles))
     pads = in_order(ground.lattice(brief.pad, heart), brief.wanted_pads, heart or _heart(brief, tiles))
     taken = [ground.take(pad) for pad in pads[: brief.wanted_pads]]
-    middle = _middle(taken or [plot for plot in annexes if plot]) or _heart(brief, tiles)
+    middle = _middle(taken or [plot for own in annexes for plot in own]) or _heart(brief, tiles)
     plant = plant or (
         shared(brief.substation, _toward(middle, brief.utility, brief.pad)),
         shared(brief.offices, _toward(middle, brief.gate, brief.pad)),
@@ -182,22 +192,7 @@ def _try(brief: Brief, tiles: Tiles, heart: Point | None, corner: Point | None) 
         later = in_order(ground.lattice(brief.pad, None), 1, middle)
     elif len(taken) == 1 and later:  # the one pad turns its duct end to those that are left
         taken, later = [], in_order([*taken, *later], 2, middle, centres=1)
-    return SiteLayout(brief, tiles, ground.road, *plant, tuple(rings), annexes, (*taken, *later)[:MOST_PADS], ranks)
-
-
-def annex_plots(
-    ground: Ground, annexes: Annexes, heart: Callable[[], Point]
-) -> tuple[tuple[Plot | None, ...], tuple[int, ...]]:
-    """And the number of the size that each got. A hall that lies off its parcel has only its drawing's coordinates."""
-    found = [_annex(ground, at if ground.tiles.reach(at) else heart(), sizes) for at, sizes in annexes]
-    return tuple(plot for plot, _ in found), tuple(rank for _, rank in found)
-
-
-def _annex(ground: Ground, middle: Point, sizes: Sequence[Shapes]) -> tuple[Plot | None, int]:
-    for rank, shapes in enumerate(sizes):
-        if plot := ground.nearest(shapes, middle, wholly=True):
-            return ground.take(plot), rank
-    return None, len(sizes)
+    return SiteLayout(brief, tiles, ground.road, *plant, tuple(rings), annexes, (*taken, *later)[:MOST_PADS])
 
 
 def facing(substation: Plot, middle: Point, utility: Point) -> Plot:

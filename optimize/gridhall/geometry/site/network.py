@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise, takewhile
 
 import numpy as np
 import shapely
@@ -14,7 +15,8 @@ from gridhall.geometry.site.layout import SiteLayout
 from gridhall.geometry.site.plots import Plot
 from gridhall.geometry.site.roads import Door, Node, Roads
 
-User = int | str  # the number of a pad, or the name of a listed hall
+# The number of a pad; the name of a listed hall, with the first wing of its annex; or that name and a further wing.
+User = int | str | tuple[str, int]
 VERGE_M = 1  # from a road's edge to the duct under it
 FENCE_OUT_M = 3  # from the outermost road
 
@@ -38,7 +40,7 @@ class Network:
     top: User | None
     common: "Network | None" = None  # where this is one district of several: the roads that they share
     fences_parcel: bool = False
-    _feeders: dict[Plot, shapely.LineString] = field(default_factory=dict)
+    _feeders: dict[tuple[Plot, ...], shapely.LineString] = field(default_factory=dict)
     _corridors: dict[Hashable, shapely.Geometry | None] = field(default_factory=dict)
 
     @property
@@ -55,26 +57,45 @@ class Network:
         return {name: number for number, (name, _) in enumerate(self.halls)}
 
     def plot(self, user: User) -> Plot | None:
-        return self.layout.pads[user] if isinstance(user, int) else self.layout.annexes[self._numbers[user]]
+        if isinstance(user, int):
+            return self.layout.pads[user]
+        name, wing = (user, 0) if isinstance(user, str) else user
+        return next(iter(self.layout.annexes[self._numbers[name]][wing:]), None)
+
+    def users(self, user: User) -> list[User]:
+        """A listed hall comes with the further wings that a road reaches, in the order in which they are taken."""
+        if not isinstance(user, str):
+            return [user]
+        plots = takewhile(self.feeder_route, self.layout.annexes[self._numbers[user]])
+        return [user, *((user, wing) for wing, _ in enumerate(plots) if wing)]
+
+    def plots(self, user: User) -> list[Plot]:
+        """Those of its own that a feeder reaches."""
+        return [plot for plot in map(self.plot, self.users(user)) if plot and self.feeder_route(plot)]
 
     def door(self, user: User) -> Door:
         """For ducts."""
         if isinstance(user, int):
             return self.roads.door(self.layout.pads[user])
-        return self.roads.hall_doors[self._numbers[user]]
+        return self.roads.hall_doors[self._numbers[str(user)]]
 
-    def feeder_route(self, plot: Plot) -> list[Node] | None:
+    def feeder_route(self, plot: Plot, start: Plot | None = None) -> list[Node] | None:
         assert self.layout.substation, "a layout without a substation is refused"
-        return self.roads.route(self.roads.door(plot), self.roads.door(self.layout.substation))
+        return self.roads.route(self.roads.door(plot), self.roads.door(start or self.layout.substation))
 
-    def feeder(self, plot: Plot) -> shapely.LineString | None:
-        """From the substation to a plot."""
-        if plot not in self._feeders and (corners := self.feeder_route(plot)):
-            ends = zip((plot, self._shared[0]), (corners[0], corners[-1]), strict=True)
-            first, last = (self._foot(self.roads.door(one), node) for one, node in ends)
-            points = [*last, *self.roads.centres(corners)[-2:0:-1].tolist(), *first[::-1]]
-            self._feeders[plot] = shapely.LineString(points).simplify(1e-6)
-        return self._feeders.get(plot)
+    def feeder(self, *plots: Plot) -> shapely.LineString | None:
+        """From the substation to each of these in turn."""
+        if plots not in self._feeders and all(map(self.feeder_route, plots)):
+            legs = (self._leg(start, end) for start, end in pairwise([self._shared[0], *plots]))
+            self._feeders[plots] = shapely.LineString([point for leg in legs for point in leg])
+        return self._feeders.get(plots)
+
+    def _leg(self, start: Plot, end: Plot) -> list[Point]:
+        corners = self.feeder_route(end, start) or []
+        ends = zip((end, start), (corners[0], corners[-1]), strict=True)
+        last, first = (self._foot(self.roads.door(one), node) for one, node in ends)
+        points = [*first, *self.roads.centres(corners)[-2:0:-1].tolist(), *last[::-1]]
+        return list(shapely.LineString(points).simplify(1e-6).coords)
 
     def _foot(self, door: Door, node: Node, back_m: float = 0, beyond_m: float = 0) -> list[list[float]]:
         """From inside a door straight out to the middle of the road, in the site's frame."""
@@ -115,12 +136,14 @@ class Network:
             legs.append(shapely.LineString(foot).buffer(gap_m / 2, cap_style="flat"))
         return shapely.union_all(legs, grid_size=1e-6)
 
-    def _reaching(self, plot: Plot) -> Mask:
-        return self.roads.covered(self.roads.ring(plot)) | self.roads.covered(
-            self.feeder_route(plot) or self.roads.ring(plot)
-        )
+    def _reaching(self, plot: Plot, start: Plot | None = None) -> Mask:
+        ring = self.roads.ring(plot)
+        return self.roads.covered(ring) | self.roads.covered(self.feeder_route(plot, start) or ring)
 
     def _needs(self, user: User) -> Mask:
+        if isinstance(user, tuple):  # beyond what the wings before it need
+            plots, earlier = self.layout.annexes[self._numbers[user[0]]], self.users(user[0])[: user[1]]
+            return self._reaching(plots[user[1]], plots[user[1] - 1]) & ~np.any(list(map(self._needs, earlier)), axis=0)
         plot, route = self.plot(user), self.duct_route(user)
         mask = self._reaching(plot) if plot else np.zeros_like(self._base)
         ends = (user, self.top)
@@ -180,7 +203,7 @@ class Network:
         layout = self.layout
         if self.campus.fences_parcel:
             return self.campus._inside
-        plots = [*self._shared, *filter(None, (*layout.standing, *layout.annexes)), *layout.pads[:pads]]
+        plots = [*self._shared, *filter(None, layout.standing), *layout.wings, *layout.pads[:pads]]
         corners = np.array([(plot.i, plot.j, plot.i + plot.spans[0], plot.j + plot.spans[1]) for plot in plots])
         standing = [one for one in layout.brief.standing if layout.tiles.reach(one.centroid.coords[0])]
         walls = layout.tiles.own_points(shapely.get_coordinates(standing))  # some have no ring
@@ -199,7 +222,7 @@ class Network:
     def taken(self, users: Collection[User]) -> tuple[Mask, Mask]:
         """The tiles of the roads and of the plots that these need."""
         pads = max((user + 1 for user in users if isinstance(user, int)), default=0)
-        everyone: list[User] = [*range(pads), *(user for user in users if isinstance(user, str))]
+        everyone: list[User] = [*range(pads), *(user for user in users if not isinstance(user, int))]
         plots = np.zeros_like(self._base)
         for plot in filter(None, (*self._shared, *self.layout.standing, *map(self.plot, everyone))):
             plots[plot.window()] = True
@@ -231,7 +254,7 @@ def network(
 @cached(256)
 def _pieces(net: Network, pads: int) -> tuple[Piece, ...]:
     """Tiles of road are grouped by who needs them."""
-    tiles, names = net.layout.tiles, [name for name, _ in net.halls]
+    tiles, names = net.layout.tiles, [user for name, _ in net.halls for user in net.users(name)]
     tile_m2, (base, plots) = tiles.size_m**2, net.taken(())
     first = np.full(base.shape, pads)
     for number in reversed(range(pads)):

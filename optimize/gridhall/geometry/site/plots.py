@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gridhall.geometry.site.block import Envelope
 from gridhall.geometry.site.land import WALKWAY_M, Mask, Point, Tiles, all_set, block_sums
@@ -56,7 +56,7 @@ class Plot:
     def tile_point(self, x_m: float, y_m: float) -> NDArray[np.float64]:
         return self._tile_points(np.array([x_m, y_m]))
 
-    def site_points(self, points: Sequence[Point]) -> NDArray[np.float64]:
+    def site_points(self, points: ArrayLike) -> NDArray[np.float64]:
         return self.tiles.site_points(self._tile_points(np.reshape(points, (-1, 2))))
 
     def _tile_points(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -148,13 +148,8 @@ class Ground:
         is_clear = blocked[plot.window(self.road)].sum() == blocked[plot.window()].sum()
         return plot if is_clear and not (self.plots | self.rings)[plot.window()].any() else None
 
-    def nearest(
-        self, envelopes: Iterable[Envelope], target: Point, adjoins: bool = True, wholly: bool = False
-    ) -> Plot | None:
-        """The plot of any of these shapes whose middle, or else its farthest corner, is nearest to a point of the site.
-
-        Its upper side is away from the point.
-        """
+    def nearest(self, envelopes: Iterable[Envelope], target: Point, adjoins: bool = True) -> Plot | None:
+        """The plot of any of these shapes whose middle is nearest to a point of the site. Its upper side faces away."""
         tiles, aim, found = self.tiles, self.tiles.own_points(target), []
         for envelope in (in_whole_tiles(tiles, one) for one in envelopes):
             for turns in (0, 1):
@@ -162,8 +157,7 @@ class Ground:
                 if len(corners := np.argwhere(self.fits(along, across))):
                     away = corners + np.array([along, across]) / 2 - aim
                     shared = block_sums(self.rings, along, across, self.road)[tuple(corners.T)] / self.road
-                    reach = np.abs(away) + wholly * np.array([along, across]) / 2
-                    scores = (np.hypot(*reach.T) - SHARED_ROAD_WEIGHT * adjoins * shared).round(6)
+                    scores = (np.hypot(*away.T) - SHARED_ROAD_WEIGHT * adjoins * shared).round(6)
                     best = scores.argmin()
                     flipped = away[best] @ HEADINGS[turns + 1] < 0
                     i, j = corners[best].tolist()

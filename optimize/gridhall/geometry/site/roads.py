@@ -42,7 +42,7 @@ class Roads:
         """`halls` has a point of the site inside each listed hall."""
         self.tiles, self.width, self._layout = layout.tiles, layout.road, layout
         self._sure = [plot for plot in (layout.substation, layout.offices, *layout.standing) if plot]
-        self._plots = [*self._sure, *filter(None, layout.annexes), *layout.pads]
+        self._plots = [*self._sure, *layout.wings, *layout.pads]
         taken = np.zeros_like(self.tiles.free)
         for plot in self._plots:
             taken[plot.window()] = True

@@ -29,7 +29,7 @@ def service_roads(block: Block, plot: Envelope, road_m: float, hose_m: float) ->
 
 def _farthest_m(block: Block, side: Side, ring_m: float, open_m: float) -> float:
     """From a long wall to the road beside it, or to the nearer of those at 0 and `open_m`."""
-    first_m, last_m = side.first_m, side.first_m + len(side.bays) * block.contents.bay_m
+    first_m, last_m = side.first_m, side.first_m + len(side.bays) * block.bay_m
     walls = (0, first_m, side.gallery_m), (first_m, last_m, side.rooms_m), (last_m, block.length_m, side.gallery_m)
     verge_m, found = block.rules.verge_m, []
     for from_m, to_m, out_m in walls:

@@ -8,13 +8,15 @@ import pyomo.core as pyo
 
 from gridhall.design.blocks import Housing, house
 from gridhall.design.buildings import Buildings
-from gridhall.design.fills import bare_fill, hall_floor, over_limit, pods_text, too_heavy
+from gridhall.design.fills import Hall, bare_fill, hall_floor, over_limit, pods_text, too_heavy
 from gridhall.design.floors import FloorBook
 from gridhall.design.halls import of_size
 from gridhall.design.option import Option
 from gridhall.design.placing import HallKind, Slot
 from gridhall.design.site_works import plot_for
 from gridhall.engineering.unbuildable import Unbuildable
+from gridhall.geometry.site.annex import bays_held
+from gridhall.geometry.site.block import Block
 from gridhall.model.build import add_campus
 from gridhall.model.rules import require, total
 from gridhall.search.highs import BRANCHING, minimise
@@ -89,13 +91,20 @@ def _reason(
         hall = of_size(option, hall, housing.hall_m)
         way = kind.place(slot, hall.room).way
         if book.bound_usd(hall_floor(option, hall, racks, way), racks // option.cluster.pod_racks) < math.inf:
-            what = f"the plant of {hall.title}" if hall.is_listed else "a block"
-            plot = plot_for(option, [housing.block.envelope])
-            return no_land(
-                option, buildings.layout, f"{what}, of {plot_text(plot)} for {pods_text(option, racks)},", plot
-            )
+            return _no_plot(option, buildings, hall, slot, housing.block, pods_text(option, racks))
         return hall_reason(option, hall, racks, way, book)
     return hall_reason(option, hall, racks, None, book)
+
+
+def _no_plot(option: Option, buildings: Buildings, hall: Hall, slot: Slot, block: Block, pods: str) -> Unbuildable:
+    plot, near = plot_for(option, [block.envelope]), f"within {block.rules.max_feeder_m:g} m of it (max_feeder_m)"
+    if not (hall.is_listed and buildings.works and (plots := buildings.works.net.plots(slot[1]))):
+        what = f"the plant of {hall.title} {near}" if hall.is_listed else "a block"
+        return no_land(option, buildings.layout, f"{what}, of {plot_text(plot)} for {pods},", plot)
+    bays = len(block.contents.bays)
+    most = min(bays - 1, sum(bays_held(block, one) for one in plots))
+    message = f"beside {hall.title}, plots for {most} power blocks were found {near}; {pods} would need {bays}"
+    return Unbuildable("frontage", message, bays - most)
 
 
 def _too_few_halls(option: Option, buildings: Buildings, book: FloorBook) -> list[Unbuildable]:

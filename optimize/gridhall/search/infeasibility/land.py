@@ -7,6 +7,7 @@ import shapely
 from gridhall.design.option import Option
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
+from gridhall.geometry.site.annex import AnnexBrief
 from gridhall.geometry.site.block import Envelope
 from gridhall.geometry.site.layout import SiteLayout
 
@@ -53,7 +54,7 @@ def _misfit(plot: Envelope, left: tuple[float, float] | None) -> str:
 
 def _unplaced(layout: SiteLayout) -> tuple[str, Envelope]:
     brief, found = layout.brief, len(layout.pads)
-    lost = [sizes[-1][0] for (_, sizes), plot in zip(brief.annexes, layout.annexes, strict=True) if sizes and not plot]
+    lost = [_least_plot(one) for one, plots in zip(brief.annexes, layout.annexes, strict=False) if one and not plots]
     if found < brief.wanted_pads:
         what, plot = f"more than {found} of {brief.wanted_pads} blocks" if found else "a block", brief.pad
     elif not layout.substation:
@@ -65,9 +66,13 @@ def _unplaced(layout: SiteLayout) -> tuple[str, Envelope]:
     return f"{what} of {plot_text(plot)}", plot
 
 
+def _least_plot(annex: AnnexBrief) -> Envelope:
+    return annex.plot._replace(length_m=annex.least_m)
+
+
 def _needs_ha(option: Option, layout: SiteLayout) -> dict[str, float]:
     brief = layout.brief
-    annexes = [min(math.prod(_sides(one)) for one in sizes[-1]) for _, sizes in brief.annexes if sizes]
+    annexes = [math.prod(_sides(_least_plot(one))) for one in brief.annexes if one]
     needs_m2 = {
         "blocks": brief.wanted_pads * math.prod(_sides(brief.pad)) or min(annexes, default=0),
         "the substation": math.prod(_sides(brief.substation[0])),

@@ -100,7 +100,8 @@ def _works(states: States) -> tuple[Usd, list[Usd]]:
     """By package: those that every plan has, and for each kind of hall those of each fill in each slot."""
     buildings, works, catalog = states.buildings, states.buildings.works, states.offers[0].design.catalog
     by_user: dict[User | None, list[tuple[Purchase, float]]] = defaultdict(list)
-    sure = {place.user for place in buildings.from_the_start}
+    standing = buildings.from_the_start.items()
+    sure = {user for place, housing in standing for user in (works.users(place.user, housing) if works else ())}
     for piece, purchase in works.pieces.items() if works else ():
         if not piece.users or sure.intersection(piece.users):
             by_user[None].append((purchase, 1))
@@ -114,7 +115,8 @@ def _works(states: States) -> tuple[Usd, list[Usd]]:
         for row, (fill, floors), slots in zip(parts, kind.floors.items(), repeat(_slots(kind))):
             for place in floors:
                 if works and place.name in slots:
-                    row[slots[place.name]] = works.joining(place, kind.housings[fill])
+                    wings = works.users(place.user, housing := kind.housings[fill])[1:]
+                    row[slots[place.name]] = [*works.joining(place, housing), *chain(*(by_user[one] for one in wings))]
         usd = package_table(catalog, list(chain(*parts))).reshape(
             len(parts), len(kind.slots), len(catalog.package_names)
         )
