@@ -132,7 +132,7 @@ def bom_table(option: Option, placed_orders: Sequence[Order], cash: Cash) -> pd.
             "live": order.live,
             "part": order.part,
             "cluster": order.cluster,
-            **vars(line),
+            **line._asdict(),
             "package": line.package or line.asset,
         }
         for order in (*placed_orders, *markup_orders(study.catalog, placed_orders))

@@ -11,7 +11,7 @@ import shapely
 
 from gridhall.caches import Alike, Same, cached
 from gridhall.design.campus import CampusDesign
-from gridhall.design.fills import Fill, Hall, holds, no_space, pods_text
+from gridhall.design.fills import Fill, Hall, no_space, pods_text, sizes_that_hold
 from gridhall.design.hall_plant import HallPlant, hall_plant
 from gridhall.design.machines import contents
 from gridhall.design.option import Option
@@ -30,6 +30,11 @@ from gridhall.geometry.site.plots import Plot
 
 def shell(catalog: Catalog, area_m2: float, title: str = "hall") -> Purchase:
     return priced("building", f"{title} shell", area_m2, "m2", catalog.buildings[STANDARD], "shell_usd_per_m2")
+
+
+@cached(16)
+def _shell_m2(catalog: Same[Catalog], title: str) -> Purchase:
+    return shell(catalog.value, 1, title)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +75,7 @@ class Housing:
         power, had = self.campus.cluster.power, self.standing
         further_m = max(0, self.feeder_m - power.basis.protection.shortest_feeder_m)
         return [
-            (shell(power.basis.catalog, 1, self.title), max(0, self.gross_m2 - (had.gross_m2 if had else 0))),
+            (_shell_m2(Same(power.basis.catalog), self.title), max(0, self.gross_m2 - (had.gross_m2 if had else 0))),
             (power.campus_feeder_gear, self.feeders - (had.feeders if had else 0)),
             *((group.feeder_per_m, count * further_m) for group, count in Counter(self.groups).items()),
         ]
@@ -99,11 +104,12 @@ def house(option: Option, hall: Hall, fill: Fill) -> Housing | Unbuildable:
         return annex(option.campus, hall, fill)
     rules, plant = option.study.catalog.block_rules[STANDARD], hall_plant(option.campus, fill.load)
     needs = contents(option.cluster.power, fill.groups, plant)
-    for size_m in hall.sizes_m or [hall.room.outline.bounds[2:]]:
-        has_frontage = frontage_bays(rules, size_m, needs) >= len(needs.bays)
-        if has_frontage and (not hall.sizes_m or holds(option, hall, fill.racks, size_m)):
+    sizes_m = hall.sizes_m or [hall.room.outline.bounds[2:]]
+    for size_m in sizes_that_hold(option, hall, fill.racks) if hall.sizes_m else sizes_m:
+        if frontage_bays(rules, size_m, needs) >= len(needs.bays):
             block = _block(Same(rules), needs, size_m)
             return _too_deep(hall, block) or _new(option.campus, block, plant, fill.groups, fill.load)
+    size_m = sizes_m[-1]
     if (most := frontage_bays(rules, size_m, needs)) >= len(needs.bays):
         return no_space(option, hall, fill.racks)
     message = (
@@ -135,10 +141,7 @@ def _too_deep(hall: Hall, block: Block) -> Unbuildable | None:
 
 def _new(campus: CampusDesign, block: Block, plant: HallPlant, groups: tuple[PowerGroup, ...], load: Load) -> Housing:
     assert block.hall_m
-    ways_m = [
-        math.hypot(max(0, x_m - block.hall_length_m), abs(y_m) - block.half_width_m) for x_m, y_m in block.bay_middles()
-    ]
-    return Housing(campus, block, plant, groups, load, block.hall_m, sum(ways_m) / max(1, len(ways_m)))
+    return Housing(campus, block, plant, groups, load, block.hall_m, block.rooms_to_hall_m)
 
 
 def annex(campus: CampusDesign, hall: Hall, fill: Fill | None) -> Housing:

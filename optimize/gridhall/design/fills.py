@@ -8,22 +8,25 @@ from itertools import takewhile
 
 import numpy as np
 
-from gridhall.caches import cached
+from gridhall.caches import Same, cached
 from gridhall.design.cluster import ClusterDesign
 from gridhall.design.option import Option
+from gridhall.design.pods import Pod
 from gridhall.design.racks import Part, Unit, floor_load_kpa
 from gridhall.design.switch_blocks import SwitchBlock
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.loads import Load, total_load
 from gridhall.engineering.money.bill import total
-from gridhall.engineering.power.design import PowerGroup
+from gridhall.engineering.power.design import PowerDesign, PowerGroup
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
+from gridhall.geometry.floor.grid import LaneSize
 from gridhall.geometry.floor.hubs import Hub, Point
 from gridhall.geometry.floor.packing import may_hold, tidied
 from gridhall.geometry.floor.prices import Floor
 from gridhall.geometry.floor.rooms import Room
 from gridhall.geometry.floor.trunks import Way
+from gridhall.study.settings import NewHall
 
 SMALL_BLOCK_PODS, SMALL_BLOCK_KW = 2, 1000  # switches that draw no more than either may share the pods' power
 
@@ -107,7 +110,7 @@ def too_heavy(option: Option, title: str, floor_kpa: float, units: Sequence[Unit
 def over_limit(option: Option, hall: Hall, racks: int) -> Unbuildable | None:
     design, pods, blocks = option.cluster, option.cluster.pods_of(racks), list(switch_blocks(option, hall, racks))
     if hall.sizes_m:
-        has_room = any(holds(option, hall, racks, size_m) for size_m in reversed(hall.sizes_m))
+        has_room = bool(sizes_that_hold(option, hall, racks))
     else:
         has_room = may_hold(hall.room, design.lane_size, design.pod_shape.rows, pods.get(design.pod, 0))
     if not has_room or (hall.holds_top and not (hall.top or hall.sizes_m)):
@@ -143,13 +146,21 @@ def _unserved(design: ClusterDesign, hall: Hall, units: Sequence[Unit]) -> Unbui
     return None
 
 
-def holds(option: Option, hall: Hall, racks: int, size_m: tuple[float, float]) -> bool:
-    """Whether a new hall of this size has bays for the pods and switches, with some to spare. No grid is laid."""
+def sizes_that_hold(option: Option, hall: Hall, racks: int) -> list[tuple[float, float]]:
+    """Those of a new hall that have bays for the pods and switches, with some to spare. No grid is laid."""
     design, size, study = option.cluster, option.cluster.lane_size, option.study
-    bays, most = ceil_div(racks, design.pod_racks), size.bays(size_m, study.hall.spacing_m(size_m[1]))
-    for block in switch_blocks(option, hall, racks) if bays <= most else ():
+    bays = ceil_div(racks, design.pod_racks)
+    for block in switch_blocks(option, hall, racks):
         bays += math.ceil(block.shape.racks * block.shape.width_mm / 2 / size.cell_mm / size.pod_cells)
-    return bays + int(bays * study.catalog.block_rules[STANDARD].spare_floor_share) <= most
+    bays += int(bays * study.catalog.block_rules[STANDARD].spare_floor_share)
+    return [size_m for size_m, most in _bays_by_size(size, Same(study.hall), hall.sizes_m).items() if bays <= most]
+
+
+@cached(256)
+def _bays_by_size(
+    size: LaneSize, given: Same[NewHall], sizes_m: tuple[tuple[float, float], ...]
+) -> dict[tuple[float, float], int]:
+    return {size_m: size.bays(size_m, given.value.spacing_m(size_m[1])) for size_m in sizes_m}
 
 
 def hall_floor(option: Option, hall: Hall, racks: int, way: Way | None) -> Floor:
@@ -234,17 +245,22 @@ def _opening_power(
     design: ClusterDesign, racks: int, blocks: tuple[SwitchBlock, ...]
 ) -> tuple[list[PowerGroup], tuple[SwitchBlock, ...]]:
     """For the first group's racks and the switches: small blocks of those join the group, where that is cheaper."""
-    rows = [row for pod, count in design.pods_of(racks).items() for row in pod.busway_rows() * count]
-    small = tuple(block for block in blocks if may_share_power(design, block))
+    pods, small = tuple(design.pods_of(racks).items()), tuple(one for one in blocks if may_share_power(design, one))
 
     def bought(sharing: tuple[SwitchBlock, ...]) -> tuple[list[PowerGroup], tuple[SwitchBlock, ...]]:
-        first = design.power.sized(rows + [row for block in sharing for row in block.busway_rows])
-        return [first, *(design.power.sized(one.busway_rows) for one in blocks if one not in sharing)], sharing
+        apart = (_group(design.power, (), (one,)) for one in blocks if one not in sharing)
+        return [_group(design.power, pods, sharing), *apart], sharing
 
     ways = [bought(())]
     with suppress(Unbuildable):
         ways += [bought(small)] if small else []
     return min(ways, key=lambda way: sum(group.purchase.usd for group in way[0]))
+
+
+@cached(16_384)
+def _group(power: PowerDesign, pods: tuple[tuple[Pod, int], ...], blocks: tuple[SwitchBlock, ...]) -> PowerGroup:
+    rows = [row for pod, count in pods for row in pod.busway_rows() * count]
+    return power.sized(rows + [row for block in blocks for row in block.busway_rows])
 
 
 def pods_text(option: Option, racks: int) -> str:

@@ -12,7 +12,7 @@ from gridhall.engineering.power.design import PowerDesign, PowerGroup
 from gridhall.engineering.smoothing.mixes import Mix
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.geometry.site.block import Bay, Contents
-from gridhall.geometry.site.machines import Machine
+from gridhall.geometry.site.machines import Counted, Machine
 
 FOOTPRINT_OF = {"board": "switchboard", "rectifier": "ups"}
 ON_THE_ROOF = ("dry-cooler", "tower", "air-cooled-chiller")
@@ -69,19 +69,28 @@ def bank_machine(catalog: Catalog, bank: Bank) -> Machine:
 def contents(power: PowerDesign, groups: Sequence[PowerGroup], plant: HallPlant) -> Contents:
     """Bays come in the order of the groups, and then those of the house load."""
     catalog = Same(power.basis.catalog)
-    bays = [bay for group in groups for bay in group_bays(group, power)]
+    by_group = {group: group_bays(group, power) for group in set(groups)}
+    bays = [bay for group in groups for bay in by_group[group]]
     bays += [_bay(catalog, plant.house_source)] * plant.house_units if plant.house_units else []
+    paths = tuple(
+        (path, Same(one), n) for path, n in plant.steps.items() if isinstance(one := plant.sizes[path], HeatPlant)
+    )
+    return Contents(tuple(bays), *_coolers(catalog, paths))
+
+
+@cached(4096)
+def _coolers(catalog: Same[Catalog], paths: tuple[tuple[str, Same[HeatPlant], int], ...]) -> tuple[Counted, Counted]:
+    """For so many steps on each path: those in the galleries, and those on the roof."""
+    skid_kw = catalog.value.footprints["pump"].rating
     cooling: dict[bool, list[tuple[Machine, int]]] = {False: [], True: []}
-    for path, steps in plant.steps.items():
-        if isinstance(size := plant.sizes[path], HeatPlant):
-            skid_kw = catalog.value.footprints["pump"].rating
-            pumps = "pump", "", min(skid_kw, steps * size.step_kw), math.ceil(steps * size.step_kw / skid_kw)
-            banks = ((bank.kind, bank.model, bank.unit_kw, bank.units(steps)) for bank in size.banks)
-            for kind, model, unit_kw, count in (*banks, pumps):
-                one, on_roof = _cooler(catalog, kind, model, unit_kw, path)
-                cooling[on_roof].append((one, count))
+    for path, size, steps in paths:
+        duty_kw = steps * size.value.step_kw
+        banks = ((bank.kind, bank.model, bank.unit_kw, bank.units(steps)) for bank in size.value.banks)
+        for kind, model, unit_kw, count in (*banks, ("pump", "", min(skid_kw, duty_kw), math.ceil(duty_kw / skid_kw))):
+            one, on_roof = _cooler(catalog, kind, model, unit_kw, path)
+            cooling[on_roof].append((one, count))
     gallery, roof = (tuple(sorted(own, key=lambda pair: -pair[0].depth_m)) for own in cooling.values())
-    return Contents(tuple(bays), gallery, roof)
+    return gallery, roof
 
 
 def substation_bay(catalog: Catalog, kva: float) -> tuple[Machine, ...]:

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from gridhall.design.blocks import Housing, annex, house, on_plots
-from gridhall.design.fills import Fill, Hall, bare_fill, hall_floor, holds, possible_racks
+from gridhall.design.fills import Fill, Hall, bare_fill, hall_floor, possible_racks, sizes_that_hold
 from gridhall.design.floors import FloorBook
 from gridhall.design.halls import listed_hall, of_size
 from gridhall.design.offers import offers
@@ -123,7 +123,7 @@ class Placer:
     def _roomy_enough(self, hall: Hall, racks: int, fit_out: Callable[[Hall], Hall]) -> Hall:
         """The first size with a floor for these racks under the study's cable limits, where it is their only chance."""
         option, fill, first = self.option, bare_fill(self.option, hall, racks), None
-        sized = (of_size(option, hall, size_m) for size_m in hall.sizes_m if holds(option, hall, racks, size_m))
+        sized = (of_size(option, hall, size_m) for size_m in sizes_that_hold(option, hall, racks))
         has_other_ways = racks < option.cluster.racks or (bool(option.cores or option.top_hall) and not hall.holds_top)
         for one in islice((one for one in sized if isinstance(house(option, one, fill), Housing)), SIZES_TRIED):
             own = fit_out(one)
@@ -185,11 +185,7 @@ class Placer:
     def kind(self, hall: Hall, slots: Sequence[Slot], survey: Survey) -> HallKind:
         """Floors that are not surveyed may yet prove impossible."""
         option, book = self.option, self.book
-        slots = [
-            one
-            for one in self._offered(hall, slots)
-            if hall.is_listed or (self.net and self.net.plots(one[1]))
-        ]
+        slots = [one for one in self._offered(hall, slots) if hall.is_listed or (self.net and self.net.plots(one[1]))]
         found, housings = dict[Fill, dict[HallPlace, Floor]](), dict[Fill, Housing]()
         alike: dict[Floor, dict[HallPlace, Floor]] = {}  # most fills differ in their number of pods alone
         for racks in reversed(possible_racks(option, hall) if slots else []):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gridhall.caches import Same, cached
+from gridhall.caches import Alike, Same, cached
 from gridhall.design.racks import Part, Unit, busway_rows, fit_out, switch_part, switch_racks
 from gridhall.engineering.fabric.sizing import FabricShape
 from gridhall.engineering.power.sections import ConsumerRow
@@ -39,14 +39,26 @@ class SwitchBlock:
 
 def spine_block(catalog: Catalog, switch: str, shape: FabricShape, groups: int) -> SwitchBlock:
     """Racked column by column, so that a rack's loss takes few links from any one leaf."""
-    units, (part,) = _racked(Same(catalog), switch, "spine", shape.pod.planes * groups * shape.group_spines, 1)
-    homes = _homes(units).reshape(shape.group_spines, -1)
-    return SwitchBlock(units, homes.T.ravel(), _shape(catalog, units, homes), part)
+    return _spine_block(Same(catalog), switch, shape.group_spines, shape.pod.planes * groups)
+
+
+@cached(1024)
+def _spine_block(catalog: Same[Catalog], switch: str, columns: int, in_column: int) -> SwitchBlock:
+    units, (part,) = _racked(catalog, switch, "spine", columns * in_column, 1)
+    homes = _homes(units).reshape(columns, -1)
+    return SwitchBlock(units, homes.T.ravel(), _shape(catalog.value, units, homes), part)
 
 
 def core_block(catalog: Catalog, switch: str, shape: FabricShape, cores: int) -> SwitchBlock:
     """Neighbouring cores are dealt between two racks, so that every second rack can wait and no spine is cut off."""
-    units, (early, late) = _racked(Same(catalog), switch, "core", shape.pod.planes * cores, 2)
+    key = shape.pod.planes, shape.group_spines, shape.spine_uplinks
+    return _core_block(Same(catalog), switch, Alike(shape, key), cores)
+
+
+@cached(1024)
+def _core_block(catalog: Same[Catalog], switch: str, alike: Alike[FabricShape], cores: int) -> SwitchBlock:
+    shape = alike.value
+    units, (early, late) = _racked(catalog, switch, "core", shape.pod.planes * cores, 2)
     slots, is_odd = _homes(units), np.indices((cores, shape.pod.planes)).sum(axis=0).ravel() % 2 == 1
     # No two neighbours in a plane both wait. The racks that wait hold at most half of the switches.
     waits, homes = is_odd & (np.cumsum(is_odd) <= (slots % 2).sum()), np.empty_like(slots)
@@ -56,7 +68,7 @@ def core_block(catalog: Catalog, switch: str, shape: FabricShape, cores: int) ->
     return SwitchBlock(
         units,
         homes.T.ravel(),
-        _shape(catalog, units, np.split(homes[core], np.flatnonzero(np.diff(spine)) + 1)),
+        _shape(catalog.value, units, np.split(homes[core], np.flatnonzero(np.diff(spine)) + 1)),
         early,
         late,
         range(1, len(units), 2),

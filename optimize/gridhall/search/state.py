@@ -93,6 +93,8 @@ class Search:
     @property
     def slack(self) -> float:
         """How far above the lowest bound a branch may be and still go on. As time runs out, a good plan comes first."""
+        if self.any_plan and self.cutoff_usd == math.inf:
+            return math.inf
         left_s, hurry_s = self.watch.left_s, self.watch.hurry_s
         is_wanting = self.cutoff_usd == math.inf and self.best_usd > self.bound_usd * (1 + 2 * HURRIED_SLACK)
         return HURRIED_SLACK * (hurry_s / left_s) ** 2 if is_wanting and 0 < left_s < hurry_s else 0

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +13,7 @@ from gridhall.equipment.catalog import Catalog
 from gridhall.equipment.entry import Entry
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     asset: str  # a key of `Catalog.assets`
     item: str
     quantity: float
@@ -20,9 +21,6 @@ class Line:
     unit_usd: float  # before the site's build cost factor and sales tax
     mark: str  # of the price
     package: str = ""  # a key of `Catalog.packages`, where it is not the asset class's own
-
-    def __mul__(self, times: float) -> "Line":
-        return Line(self.asset, self.item, self.quantity * times, self.unit, self.unit_usd, self.mark, self.package)
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,9 @@ class Purchase:
         return Purchase(self.lines + other.lines)
 
     def __mul__(self, times: float) -> "Purchase":
-        return Purchase(tuple(line * times for line in self.lines) if times else ())
+        if times in (0, 1):
+            return self if times else Purchase()
+        return Purchase(tuple(Line(*line[:2], line.quantity * times, *line[3:]) for line in self.lines))
 
     @cached_property
     def usd_by_asset(self) -> dict[str, float]:
@@ -64,7 +64,7 @@ def priced(asset: str, item: str, quantity: float, unit: str, entry: Entry, figu
 
 
 def total(purchases: Iterable[Purchase]) -> Purchase:
-    return sum(purchases, Purchase())
+    return Purchase(tuple(chain.from_iterable(purchase.lines for purchase in purchases)))
 
 
 def package_usd(parts: Iterable[tuple[Purchase, float]]) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from gridhall.caches import cached
 from gridhall.engineering.power.basis import Basis, three_phase_a
@@ -87,7 +87,7 @@ def size_set(basis: Basis, sections: Sequence[Section], blocks: int) -> BlockSet
     strings = string_devices(
         basis, "battery-string", basis.battery, battery_kw, spike_kw * basis.at_switchboard, limited_a, largest_a
     )
-    bypass = None if line.dc else replace(source.devices[1], role="bypass")
+    bypass = None if line.dc else source.devices[1]._replace(role="bypass")
     block = Block(source, converter_kw, battery_kw, battery_kwh, board_a, strings, bypass)
 
     for section in sections:
@@ -146,7 +146,7 @@ def string_devices(
     strings = max(math.ceil(kw / string.string_kw), 1)
     load_a, spike_a = (1000 * power / strings / string.min_volts for power in (kw, max(kw, spike_kw)))
     fuse = rate_fuse(basis, role, string.max_volts, string.poles, load_a, spike_a, below_a / strings)
-    return against_fault(basis, replace(fuse, count=strings), battery_fault_a(string, kw) + other_a)
+    return against_fault(basis, fuse._replace(count=strings), battery_fault_a(string, kw) + other_a)
 
 
 @cached(64)
@@ -160,7 +160,7 @@ def shelf_devices(basis: Basis, storage_kw: float = 0) -> tuple[Device, ...]:
         shelves = rack.servers * rack.supplies
         shelves_a = shelves * load_a * basis.protection.converter_fault_multiple
         fuse = rate_fuse(basis, "shelf", rack.busbar_v, 1, load_a, load_a * (1 + basis.spike_share))
-        devices = against_fault(basis, replace(fuse, count=shelves), shelves_a + battery_fault_a(string, storage_kw))
+        devices = against_fault(basis, fuse._replace(count=shelves), shelves_a + battery_fault_a(string, storage_kw))
     if storage_kw > 0:
         devices += string_devices(basis, "rack-storage", string, storage_kw, storage_kw, shelves_a)
     return devices

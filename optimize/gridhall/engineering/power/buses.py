@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -91,7 +90,7 @@ class Buses:
         )
         breakers = self._feeder_breakers([device for device in devices if device["role"] == "mv-feeder"], fault_ka)
         self._add_utility_bus()
-        self._add_sections(replace(self._incomer(breakers), fault_ka=fault_ka))
+        self._add_sections(self._incomer(breakers)._replace(fault_ka=fault_ka))
         self._add_feeders(breakers)
         ledger.elements += below
         ledger.devices += devices
@@ -108,7 +107,7 @@ class Buses:
             own = [device for name in feeder.names for device in below[name]]
             rating_a, short_a = (max((one[setting] for one in own), default=0) for setting in ("rating_a", "short_a"))
             breaker = self.designs[feeder.hall].feeders.breaker(self._worst_kw(feeder), (rating_a, short_a))
-            breakers.append(replace(breaker, fault_ka=fault_ka))
+            breakers.append(breaker._replace(fault_ka=fault_ka))
         return breakers
 
     def _worst_kw(self, feeder: Feeder) -> float:
@@ -164,7 +163,7 @@ class Buses:
             ledger.protect(f"{name}-HV", self._utility_breaker("hv-transformer", plant.unit_kw), name, above)
             ledger.protect(name, [breaker], bus, name)
             if section.is_duty and partner:
-                ledger.protect(f"{bus}-TIE", [replace(breaker, role="mv-tie")], bus, partner)
+                ledger.protect(f"{bus}-TIE", [breaker._replace(role="mv-tie")], bus, partner)
         count, ledger.place = len(self.sections), {}
         size = (
             f"{count} sections" + ", with ties normally open" * ledger.basis.scheme.spares
@@ -188,5 +187,5 @@ class Buses:
                 ledger.protect(name, [breaker], name, f"MV{number}", [f"MT{number}-CB"])
             if feeder.names[1:]:
                 ledger.protect(
-                    f"{feeder.names[0]}-TIE", [replace(breaker, role="campus-tie")], feeder.names[0], feeder.names[1]
+                    f"{feeder.names[0]}-TIE", [breaker._replace(role="campus-tie")], feeder.names[0], feeder.names[1]
                 )

@@ -6,9 +6,9 @@ downwards, once the fault current is known.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from gridhall.caches import cached
 from gridhall.engineering.power.basis import Basis, next_size
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
@@ -17,8 +17,7 @@ from gridhall.equipment.protection import Contactor, Fuse, TripUnit
 Classed = TypeVar("Classed", Fuse, Contactor)
 
 
-@dataclass(frozen=True)
-class Device:
+class Device(NamedTuple):
     """`count` identical devices. A figure that a kind of device lacks is None."""
 
     role: str
@@ -29,7 +28,7 @@ class Device:
     load_a: float  # continuous, after the worst failure
     spike_a: float
     rating_a: float
-    count: int = 1
+    count: int = 1  # type: ignore[assignment]
     poles: int = 3
     serves: str = ""  # the kind of rack behind a tap-off
     long_delay_s: float | None = None
@@ -112,7 +111,7 @@ def against_fault(basis: Basis, device: Device, fault_a: float) -> tuple[Device,
     breaking_ka = next_size(classes_ka, fault_a / 1000, f"a {device.role} {device.kind}", "kA", "breaking-capacity")
     ampacity_a = device.rating_a * max(1, trip_multiple / basis.protection.overload_factor)
     runs, mm2 = _cable(basis, ampacity_a, let_through_a2s)
-    device = replace(device, fault_ka=fault_a / 1000, breaking_ka=breaking_ka, cable_runs=runs, cable_mm2=mm2)
+    device = device._replace(fault_ka=fault_a / 1000, breaking_ka=breaking_ka, cable_runs=runs, cable_mm2=mm2)
     return (device, _contactor(basis, device)) if device.kind == "fuse" else (device,)
 
 
@@ -124,6 +123,7 @@ def _lowest_class(entries: Mapping[str, Classed], volts: float, what: str) -> tu
     return name, entries[name]
 
 
+@cached(4096)
 def _cable(basis: Basis, ampacity_a: float, let_through_a2s: float) -> tuple[int, float]:
     """The fewest runs, and then the least copper."""
     conductor = basis.catalog.conductors[STANDARD]
@@ -148,8 +148,7 @@ def _contactor(basis: Basis, fused: Device) -> Device:
         takeover_a * math.sqrt(rules.takeover_s) / contactor.one_second_multiple,
     )
     rating_a = next_size(contactor.ratings_a, need_a, f"a {fused.role} contactor", "A", "contactor-takeover")
-    return replace(
-        fused,
+    return fused._replace(
         kind="contactor",
         model=model,
         class_v=contactor.class_v,

@@ -1,6 +1,5 @@
 """Campus feeders: the medium-voltage circuits from the substation to a hall."""
 
-from dataclasses import replace
 from functools import cached_property
 
 from gridhall.engineering.fabric.sizing import ceil_div
@@ -45,5 +44,5 @@ class CampusFeeders:
     @cached_property
     def gear(self) -> Purchase:
         """For one circuit: its breaker, and half the tie to its twin."""
-        breaker = replace(self.breaker(self.rating_kw), cable_runs=None)
+        breaker = self.breaker(self.rating_kw)._replace(cable_runs=None)
         return installed(self.basis, devices_bought(self.basis, [breaker], 1 + (self.circuits - 1) / 2))

@@ -76,7 +76,7 @@ class Ledger:
         for device in devices:
             name = f"{stem}-{SUFFIXES[device.kind]}"
             links = {"element": element, "fed_by": fed_by, "upstream_device": "|".join(names or upstream)}
-            self.devices.append({"site": self.site, "device": name} | links | vars(device))
+            self.devices.append({"site": self.site, "device": name} | links | device._asdict())
             names.append(name)
         return names[0]
 

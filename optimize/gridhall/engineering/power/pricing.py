@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 
 from gridhall.caches import Same, cached
 from gridhall.engineering.money.bill import Line, Purchase, total
@@ -21,15 +20,10 @@ Devices = tuple[Device, ...]
 def merged(purchases: Iterable[Purchase]) -> Purchase:
     """One line for each item."""
     quantities: dict[tuple[str, str, str, float, str, str], float] = {}
-    for purchase in purchases:
-        for line in purchase.lines:
-            key = (line.asset, line.item, line.unit, line.unit_usd, line.mark, line.package)
-            quantities[key] = quantities.get(key, 0) + line.quantity
-    lines = (
-        Line(asset, item, count, unit, usd, mark, package)
-        for (asset, item, unit, usd, mark, package), count in quantities.items()
-    )
-    return Purchase(tuple(lines))
+    for asset, item, count, unit, usd, mark, package in total(purchases).lines:
+        key = asset, item, unit, usd, mark, package
+        quantities[key] = quantities.get(key, 0) + count
+    return Purchase(tuple(Line(*key[:2], count, *key[2:]) for key, count in quantities.items()))
 
 
 def installed(basis: Basis, equipment: Purchase) -> Purchase:
@@ -136,7 +130,7 @@ def _sections_bought(
     metres = len(section.draws) * basis.rules.busway_m_per_rack * busways
     busway = one_unit(basis.units["busway"], section.busway_a).lines[0]
     parts = [
-        Purchase((replace(busway, quantity=metres, unit="m"),)),
+        Purchase((busway._replace(quantity=metres, unit="m"),)),
         devices_bought(basis, feeder.value, busways + switches),
         devices_bought(basis, taps.value, busways),
     ]

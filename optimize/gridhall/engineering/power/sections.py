@@ -1,7 +1,7 @@
 """Cuts rows into busway sections, and rates each section's tap-offs, feeder and busway."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
 
@@ -84,7 +84,7 @@ class SectionCutter:
                 alike = [kw for other, kw in draws if other == kind]
                 kw = max(alike) * share
                 tap = self._rate("tap-off", kw, kw if kind == "compute" else 0)
-                taps.append(replace(tap, count=len(alike), serves=kind))
+                taps.append(tap._replace(count=len(alike), serves=kind))
             kw = sum(kw for _, kw in draws)
             compute_kw = sum(kw for kind, kw in draws if kind == "compute")
             feeder = self._rate("busway", kw * share, compute_kw * share, max(taps, key=lambda tap: tap.rating_a))

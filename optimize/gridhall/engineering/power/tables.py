@@ -1,7 +1,7 @@
 """The power tree, the protection schedule and the switching of a finished plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import cast
 
@@ -115,7 +115,7 @@ def _add_cluster(ledger: Ledger, cluster: ClusterSpec) -> tuple[dict[str, str], 
         ledger.add(f"{cluster.prefix}RACK-STORAGE", "rack-storage", "", None, kw, Flow(0, kw), size)
     on_busbar = shelf_devices(basis, each_kw) if computing else ()
     for role in dict.fromkeys(device.role for device in on_busbar):
-        alike = [replace(one, count=one.count * computing, serves="compute") for one in on_busbar if one.role == role]
+        alike = [one._replace(count=one.count * computing, serves="compute") for one in on_busbar if one.role == role]
         ledger.protect(cluster.prefix + role.upper(), alike, "")
     return added
 

@@ -139,7 +139,7 @@ def _grid_bounds_usd(floor: Floor, priced: PricedGrid, most_pods: int, tick: Cal
     shortest = min((run.end - run.start for run in priced.pods[: priced.whole_places]), default=math.inf)
     in_lane, lasts = int(min(most_pods, priced.grid.length // shortest)), 1 + bool(floor.last_pod)
     prices = np.ascontiguousarray(priced.pod_usd.T)
-    total = np.full((lasts, most_pods + 1, len(priced.hubs)), np.inf)
+    total = np.full((lasts, 1, len(priced.hubs)), np.inf)  # it grows by what each lane can hold
     total[0, 0] = priced.hub_usd
     for lane in sorted(starting.keys() | {lane for lane, _ in priced.pinned_cells}):
         tick()
@@ -157,10 +157,11 @@ def _grid_bounds_usd(floor: Floor, priced: PricedGrid, most_pods: int, tick: Cal
                     (rest[stop, :, 1:], after[:, :-1]) if pod < priced.whole_places else (rest[stop, 1], after[0])
                 )
                 np.minimum(own, before + prices[pod], out=own)
-        joined = np.full_like(total, np.inf)
+        held = int(np.isfinite(rest[0]).any(axis=(0, 2)).nonzero()[0].max(initial=0))
+        joined = np.full((lasts, min(most_pods + 1, total.shape[1] + held), len(priced.hubs)), np.inf)
         for last, most in enumerate((floor.max_lane_pods or (in_lane, in_lane))[:lasts]):
-            for pods in range(min(most, in_lane) + 1):
-                own = joined[last:, pods:]
-                np.minimum(own, total[: lasts - last, : most_pods + 1 - pods] + rest[0, last, pods], out=own)
+            for pods in range(min(most, held) + 1):
+                own = joined[last:, pods : pods + total.shape[1]]
+                np.minimum(own, total[: lasts - last, : own.shape[1]] + rest[0, last, pods], out=own)
         total = joined
-    return total[-1].T
+    return np.vstack([total[-1], np.full((most_pods + 1 - total.shape[1], len(priced.hubs)), np.inf)]).T

@@ -57,16 +57,17 @@ def spots(grid: FloorGrid, runs: Sequence[RackRun]) -> Spots:
 
 def _walk(widths: Widths, cells: bytes, cell_mm: int) -> tuple[int, tuple[int, ...]] | None:
     """The cells that a row takes from the first of `cells`, and its rack centres."""
-    edge_mm, centres = 0, []
+    edge_mm, clear_mm, centres = 0, 0, []
     for width_mm in widths:
-        while True:
+        while edge_mm + width_mm > clear_mm:
             first, end = edge_mm // cell_mm, -(-(edge_mm + width_mm) // cell_mm)
             under = cells[first:end]
             if end > len(cells) or WALL in under:
                 return None
-            if not (blocked := len(under.rstrip(FREE_CELL))):
-                break
-            edge_mm = (first + blocked) * cell_mm
+            if blocked := len(under.rstrip(FREE_CELL)):
+                edge_mm = (first + blocked) * cell_mm
+            else:
+                clear_mm = (len(cells) - len(cells[end:].lstrip(FREE_CELL))) * cell_mm
         centres.append(edge_mm + width_mm // 2)
         edge_mm += width_mm
     return -(-edge_mm // cell_mm), tuple(centres)

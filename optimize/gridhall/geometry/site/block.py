@@ -204,11 +204,19 @@ class Block:
 
     def bay_middles(self) -> list[tuple[float, float]]:
         """Of the inner wall of each electrical room, where its feeders start."""
+        bay_m = self.bay_m
         return [
-            (side.first_m + (number + 0.5) * self.bay_m, side.sign * side.gallery_m)
+            (side.first_m + (number + 0.5) * bay_m, side.sign * side.gallery_m)
             for side in self.sides
             for number in range(len(side.bays))
         ]
+
+    @cached_property
+    def rooms_to_hall_m(self) -> float:
+        """The mean way from an electrical room to the hall's wall."""
+        length_m, half_m = self.hall_length_m, self.half_width_m
+        ways_m = [math.hypot(max(0, x_m - length_m), abs(y_m) - half_m) for x_m, y_m in self.bay_middles()]
+        return sum(ways_m) / max(1, len(ways_m))
 
     def rooms(self, letters: str = "AB") -> Iterator[tuple[str, Box]]:
         """All of the building but the hall, by name. Each side has a letter."""

@@ -40,6 +40,7 @@ class Network:
     top: User | None
     common: "Network | None" = None  # where this is one district of several: the roads that they share
     fences_parcel: bool = False
+    _plots: dict[User, list[Plot]] = field(default_factory=dict)
     _feeders: dict[tuple[Plot, ...], shapely.LineString] = field(default_factory=dict)
     _corridors: dict[Hashable, shapely.Geometry | None] = field(default_factory=dict)
 
@@ -71,7 +72,9 @@ class Network:
 
     def plots(self, user: User) -> list[Plot]:
         """Those of its own that a feeder reaches."""
-        return [plot for plot in map(self.plot, self.users(user)) if plot and self.feeder_route(plot)]
+        if user not in self._plots:
+            self._plots[user] = [plot for plot in map(self.plot, self.users(user)) if plot and self.feeder_route(plot)]
+        return self._plots[user]
 
     def door(self, user: User) -> Door:
         """For ducts."""
