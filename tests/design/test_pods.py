@@ -21,7 +21,7 @@ def kinds(pod, kind):
 def test_a_last_pod_buys_only_what_its_racks_need():
     names = ("gb200-nvl72", "q3400", "liquid-dry", "standard")
     whole = make_pod(make_study(), *names, GB200, 9)
-    last = make_pod(make_study(), *names, GB200.trimmed(1), 9, whole)
+    last = make_pod(make_study(), *names, GB200.trimmed(1), 9, whole.support.frontend.tiers)
     assert (len(whole.compute), len(whole.leaf_homes)) == (8, 8)
     assert (len(last.compute), len(last.leaf_homes)) == (1, 4)  # a leaf to a rail
     assert [unit.devices for unit in kinds(last, "storage")] == [1]  # 72 TB

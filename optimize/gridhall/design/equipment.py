@@ -127,7 +127,8 @@ class Equipment:
 
         def with_each_shape(pod: Pod) -> list[ClusterDesign]:
             whole, rest = divmod(racks, pod.fabric.racks)
-            last = make_pod(needs, *pod_names, pod.fabric.trimmed(rest), racks, pod) if rest else None
+            tiers = pod.support.frontend.tiers
+            last = make_pod(needs, *pod_names, pod.fabric.trimmed(rest), racks, tiers) if rest else None
             write_gb_per_s = whole * pod.support.write_gb_per_s + (last.support.write_gb_per_s if last else 0)
             return [
                 self.design(names, racks, shape, pod, work(max(1.0, shape.oversubscription), write_gb_per_s), last)

@@ -83,9 +83,9 @@ def make_pod(
     speed: str,
     fabric: PodFabric,
     racks: int,
-    whole: Pod | None = None,
+    frontend_tiers: int | None = None,
 ) -> Pod:
-    """A pod of `fabric.racks` in a cluster of `racks` compute racks. For a smaller last pod, give the `whole` one."""
+    """Of `fabric.racks`, in a cluster of `racks`. A smaller last pod takes the others' `frontend_tiers`."""
     catalog, cabinet = study.catalog, study.catalog.cabinets[STANDARD]
     pod_racks, switches = min(racks, fabric.racks), fabric.planes * fabric.leaves
     in_rack = switches // fabric.racks if fabric.top_of_rack else 0
@@ -93,7 +93,7 @@ def make_pod(
     compute = [replace(unit, label=f"R{number + 1:02d}") for number in range(pod_racks)]
     leaves = () if fabric.top_of_rack else switch_racks(catalog, switch_name, "leaf", switches)
     cdus = pod_cdus(study, rack_name, cooling_name, pod_racks, in_rack * catalog.switches[switch_name].max_kw)
-    support = pod_support(study, rack_name, speed, pod_racks, racks / pod_racks, whole.support if whole else None)
+    support = pod_support(study, rack_name, speed, pod_racks, racks / pod_racks, frontend_tiers)
     ends = [
         Unit(f"CDU{number + 1}", "cdu", cdus.model, 1, cdus.rated_kw, cdus.mass_kg, cdus.width_m, cdus.depth_m)
         for number in range(cdus.count)

@@ -4,30 +4,50 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridhall.caches import Same
 from gridhall.design.cluster import ClusterDesign, rack_worth
 from gridhall.design.equipment import Equipment
-from gridhall.design.least import Amounts, amounts, least_switch, rough_power
+from gridhall.design.least import LOADS, Amounts, amounts, least_switch, rough_power
 from gridhall.design.pods import Pod, make_pod
+from gridhall.engineering.fabric.frontend import frontend_tiers
 from gridhall.engineering.fabric.shapes import offered_pods
 from gridhall.engineering.fabric.sizing import FabricShape, PodFabric, ceil_div, downlinks, pod_fabric
 from gridhall.engineering.job.storage import pod_support, storage_speeds
 from gridhall.engineering.job.useful_work import useful_work
+from gridhall.engineering.money.ownership import Ownership
 from gridhall.engineering.unbuildable import Unbuildable
+
+GROWTH = 4  # from one class of three tiers to the next
+
+
+class PodPremiums(NamedTuple):
+    """By kind of pod: what each of its racks costs beyond the least of any, in dollars by asset class."""
+
+    usd: NDArray[np.float64]
+    racks: NDArray[np.int64]
+    is_whole: NDArray[np.bool_]
+
+    def monthly_usd(self, ownership: Ownership) -> tuple[float, float]:
+        """For each rack of the cheapest whole pod; and the most that one smaller last pod can save on that."""
+        usd = self.usd @ list(ownership.share.values())
+        whole_usd = float(usd[self.is_whole].min())
+        return whole_usd, float(((whole_usd - usd) * self.racks).max())
 
 
 @dataclass(frozen=True, eq=False)
 class SizeClass:
-    """All clusters of one rack, switch, cooling and redundancy that need at least so many tiers."""
+    """The clusters of one rack, switch, cooling and redundancy, in a range of sizes."""
 
     largest: ClusterDesign
     least_racks: int
-    tiers: int
     rack: Amounts  # for each compute rack
+    premiums: PodPremiums
     lost_share: float  # of GPU time
 
 
@@ -59,15 +79,17 @@ class _Sizes:
             most_racks -= int(ceiling.shortfall)
         radix = self.plain.radix
         in_two = min(most_racks, radix * downlinks(radix, self.limit) // self.plain.rack_links)
-        for tiers, sizes in ((2, range(1, in_two + 1)), (3, range(in_two + 1, most_racks + 1))):
+        larger = (min(most_racks, in_two * GROWTH**times) for times in range(most_racks.bit_length()))
+        for low, high in pairwise(sorted({0, min(self.many_racks, in_two), *larger, most_racks})):
+            tiers, sizes = 2 + (high > in_two), range(low + 1, high + 1)
             if not (lost := self._lost_shares(sizes)):
                 continue
             counts = range(min(sizes[0], self.many_racks), min(sizes[-1], self.many_racks) + 1)
             whole = list(dict.fromkeys(pod for racks in counts for pod in self.whole_pods(racks)))
             for cooling in sorted(self.needs.choices.cooling):
                 with suppress(Unbuildable):
-                    for design, rack in self._least_racks(cooling, tiers, whole, sizes[-1]):
-                        yield SizeClass(design, min(lost), tiers, rack, min(lost.values()))
+                    for design, rack, premiums in self._least_racks(cooling, tiers, whole, sizes):
+                        yield SizeClass(design, min(lost), rack, premiums, min(lost.values()))
 
     def _lost_shares(self, sizes: range) -> dict[int, float]:
         """For each size that can run the job, at 1:1 and with the fastest storage."""
@@ -88,15 +110,15 @@ class _Sizes:
         return lost
 
     def _least_racks(
-        self, cooling: str, tiers: int, whole: list[PodFabric], racks: int
-    ) -> Iterator[tuple[ClusterDesign, Amounts]]:
-        """With each redundancy. `racks` is the largest size, whose pods need least storage."""
-        needs, catalog = self.needs, self.needs.catalog
+        self, cooling: str, tiers: int, whole: list[PodFabric], sizes: range
+    ) -> Iterator[tuple[ClusterDesign, Amounts, PodPremiums]]:
+        """With each redundancy."""
+        needs, catalog, racks = self.needs, self.needs.catalog, sizes[-1]
         designs = []
         for speed in storage_speeds(needs):
             names = self.rack, self.switch, cooling, min(needs.choices.redundancy), speed
             with suppress(Unbuildable):
-                for pod in self._pods((self.rack, self.switch, cooling, speed), whole, racks):
+                for pod in self._pods((self.rack, self.switch, cooling, speed), whole, sizes):
                     self.tick()
                     no_uplinks = FabricShape(pod.fabric, 0, 1, 1, 0)
                     designs.append(self.equipment.design(names, racks, no_uplinks, pod))
@@ -107,6 +129,12 @@ class _Sizes:
             for one in designs
             for usd in one.least_cables_usd.values()
         ]
+        untrimmed = {pod.trimmed(pod.racks) for pod in whole}
+        premiums = PodPremiums(
+            (in_pod - np.min(in_pod, axis=0))[:, :-LOADS],
+            np.array([one.pod_racks for one in designs]),
+            np.array([one.pod.fabric in untrimmed for one in designs]),
+        )
         # No tier has fewer links than the limit allows, and each takes a port at its top and the next at its foot.
         links = self.plain.planes * self.plain.rack_links / self.limit
         rack = (
@@ -118,12 +146,16 @@ class _Sizes:
             with suppress(Unbuildable):
                 power = self.equipment.power(self.rack, redundancy)
                 power.group(designs[0].pod.busway_rows())
-                yield replace(designs[0], redundancy=redundancy, power=power), rack + rough_power(catalog, power, rack)
+                design = replace(designs[0], redundancy=redundancy, power=power)
+                yield design, rack + rough_power(catalog, power, rack), premiums
 
-    def _pods(self, names: tuple[str, str, str, str], whole: list[PodFabric], racks: int) -> Iterator[Pod]:
-        """Whole pods and last pods, with a front end of the fewest tiers."""
-        fabrics = [pod.fabric for pod in self.equipment.pods(names, whole, racks)]
-        alone = make_pod(self.needs, *names, fabrics[0], fabrics[0].racks)
-        for fabric in dict.fromkeys(pod.trimmed(size) for pod in fabrics for size in range(pod.racks, 0, -1)):
+    def _pods(self, names: tuple[str, str, str, str], whole: list[PodFabric], sizes: range) -> Iterator[Pod]:
+        """Whole pods and last pods, with the storage of the largest size and the front-end tiers of the smallest."""
+        pods = self.equipment.pods(names, whole, sizes[-1])
+        counts = [(pod.support.frontend, ceil_div(sizes[0], pod.fabric.racks)) for pod in pods]
+        tiers = min(frontend_tiers(one.leaves * count, one.ports) for one, count in counts)
+        for fabric in dict.fromkeys(
+            pod.fabric.trimmed(size) for pod in pods for size in range(pod.fabric.racks, 0, -1)
+        ):
             with suppress(Unbuildable):
-                yield make_pod(self.needs, *names, fabric, racks, alone)
+                yield make_pod(self.needs, *names, fabric, sizes[-1], tiers)

@@ -17,7 +17,7 @@ from gridhall.search.watch import THREAD_NAME, Watch
 
 SETTINGS = {"threads": 1, "random_seed": 0, "mip_feasibility_tolerance": 1e-7, "mip_abs_gap": 1e-9}
 NO_PRESOLVE = {"presolve": "off"}
-# For one campus: a small model, in which plain branching beats heuristics, restarts and presolve.
+# For one campus, and for siting: small models, in which plain branching beats heuristics, restarts and presolve.
 BRANCHING = NO_PRESOLVE | {
     **{f"mip_heuristic_run_{name}": False for name in ("rins", "rens", "root_reduced_cost", "feasibility_jump")},
     "mip_allow_restart": False,

@@ -107,7 +107,7 @@ def test_the_table_counts_the_whole_campus():
 def test_pods_of_two_sizes_share_the_data_set_by_their_racks():
     study = make_study(storage={"dataset_tb": 19 * 300})
     whole = pod_support(study, GB300, "standard", 8, 19 / 8)
-    last = pod_support(study, GB300, "standard", 3, 19 / 3, whole)
+    last = pod_support(study, GB300, "standard", 3, 19 / 3, whole.frontend.tiers)
     assert (devices(whole, "storage"), devices(last, "storage")) == ([5], [2])  # 2,400 and 900 TB, in 500s
     table = storage_table(study, "standard", [(whole, 2), (last, 1)]).set_index("item")
     assert table.loc["capacity", ["needed", "bought"]].tolist() == [5700, 12 * 500]
@@ -117,4 +117,5 @@ def test_pods_of_two_sizes_share_the_data_set_by_their_racks():
 def test_a_last_pod_has_the_tiers_of_the_whole_pods(racks, tiers):
     study = make_study()  # four leaves to a whole pod, and 128 ports to a spine
     whole = pod_support(study, GB300, "standard", 8, racks / 8)
-    assert (whole.frontend.tiers, pod_support(study, GB300, "standard", 1, racks, whole).frontend.tiers) == (tiers,) * 2
+    last = pod_support(study, GB300, "standard", 1, racks, whole.frontend.tiers)
+    assert (whole.frontend.tiers, last.frontend.tiers) == (tiers, tiers)

@@ -43,6 +43,13 @@ def named(entries: Mapping[str, Named], name: str, key: str) -> Named:
     return entries[name]
 
 
+def frontend_tiers(leaves: int, ports: int) -> int:
+    tiers = 2
+    while leaves > ports * max(2, ports // 2) ** (tiers - 2):
+        tiers += 1
+    return tiers
+
+
 def size_frontend(
     catalog: Catalog,
     rack: Rack,
@@ -79,9 +86,7 @@ def size_frontend(
     management_switches = math.ceil(management_links / management.ports)
     pod_links = node_links + storage_links + management_switches
     leaves = max(min(2, rules.links_per_node), math.ceil((pod_links + uplinks) / ports))  # a node's links go to two
-    tiers = least_tiers
-    while leaves * pods > ports * max(2, ports // 2) ** (tiers - 2):
-        tiers += 1
+    tiers = max(least_tiers, frontend_tiers(leaves * pods, ports))
     return PodFrontend(
         ports=ports,
         tiers=tiers,

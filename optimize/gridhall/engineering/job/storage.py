@@ -67,19 +67,19 @@ def storage_speeds(study: Requirements) -> tuple[str, ...]:
 
 
 def pod_support(
-    study: Requirements, rack_name: str, speed: str, pod_racks: int, pods: float, whole: Support | None = None
+    study: Requirements, rack_name: str, speed: str, pod_racks: int, pods: float, tiers: int | None = None
 ) -> Support:
     """What a pod of `pod_racks` compute racks carries. `pods` is the cluster's racks over the pod's, unrounded.
 
-    A smaller last pod joins the front end of the `whole` pods, and so has as many tiers as they.
+    A smaller last pod joins the front end of the whole pods, and so is given their `tiers`.
     """
     catalog, need = study.catalog, _need(study, rack_name, speed, pod_racks, pods)
     model = catalog.storage_speeds[speed].appliance
     appliance = named(catalog.appliances, model, f"equipment.storage_speeds.{speed}.appliance")
     count, gb_per_s = _appliances(catalog, appliance, need), max(need.read_gb_per_s, need.write_gb_per_s)
-    alike, tiers = (1, whole.frontend.tiers) if whole else (math.ceil(pods - ROUNDING), 2)
+    alike = 1 if tiers else math.ceil(pods - ROUNDING)
     rack, switch_name = catalog.racks[rack_name], catalog.frontend[STANDARD].switch
-    frontend = size_frontend(catalog, rack, pod_racks, alike, count, count * appliance.links, gb_per_s, tiers)
+    frontend = size_frontend(catalog, rack, pod_racks, alike, count, count * appliance.links, gb_per_s, tiers or 2)
     racks = _fill(catalog, "storage", model, appliance, count) + _fill(
         catalog, "frontend", switch_name, catalog.switches[switch_name], frontend.switches, frontend.management_switches
     )

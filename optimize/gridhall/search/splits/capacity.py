@@ -76,7 +76,7 @@ class _Least(NamedTuple):
     own_usd: float  # a month, for each GPU that is live
     lost_usd: float  # a month, for each GPU that is due
     open_usd: float  # a month, while the campus is open
-    saving_usd: float  # a month, on installed racks
+    saving_usd: float  # a month, on installed racks and by a smaller last pod
     rent_usd: float  # a month, for each GPU that is due and not live
 
 
@@ -86,7 +86,7 @@ def site_capacity(study: Study, site: str, classes: Sequence[SizeClass]) -> Site
     site_data = SiteData(own, own.sites[0], frozenset(step.by for step in study.demand))
     alike: dict[tuple[str, str, int], list[SizeClass]] = defaultdict(list)
     for one in classes:
-        alike[one.largest.rack, one.largest.switch, one.tiers].append(one)
+        alike[one.largest.rack, one.largest.switch, one.largest.racks].append(one)
     sizes = (_relaxed(study, site_data, group) for group in alike.values())
     relaxed = [size for size in sizes if size and size.rates and size.gpus[-1] >= size.rates.least_gpus]
     limit = tuple(max((int(size.gpus[step]) for size in relaxed), default=0) for step in range(len(demand)))
@@ -124,7 +124,8 @@ def _options(site_data: SiteData, size: SizeClass) -> list[Option]:
 
 def _least(option: Option, size: SizeClass, time: int) -> _Least:
     ownership, prices, load = option.site_data.ownerships.least[time], option.prices[time], load_of(size.rack)
-    rack_usd, plants = monthly_usd(ownership, size.rack), option.campus.plant_sizes()
+    premium_usd, last_pod_saves_usd = size.premiums.monthly_usd(ownership)
+    rack_usd, plants = monthly_usd(ownership, size.rack) + premium_usd, option.campus.plant_sizes()
     for name, duty_kw in option.campus.duties_kw(load).items():
         rack_usd += duty_kw * min(ownership.monthly_usd(plant.step) / plant.step_kw for plant in plants[name])
     rack_usd += least_running_usd(option, Usage(0, 0, load, option.least_outage_hours), prices)
@@ -139,7 +140,7 @@ def _least(option: Option, size: SizeClass, time: int) -> _Least:
         running_usd(option, Usage(1, 1), prices)
         + ownership.monthly_usd(option.site_data.fibre)
         + sum(feeds_usd[:needed]),
-        installed_saving_usd(option, prices),
+        installed_saving_usd(option, prices) + last_pod_saves_usd,
         rent_usd,
     )
 

@@ -1,10 +1,14 @@
 """A column is a site with a share of the demand. What is known of its cost is found only when it is asked for."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from gridhall.cores import side_by_side
 from gridhall.search.staged import search_staged
 from gridhall.search.state import Search, Solution
 from gridhall.search.tree import least_bound_usd
@@ -38,9 +42,18 @@ class Columns:
     def screened(self, site: str, share: Share) -> Column:
         """With the quick proofs and the cheap bound."""
         if (site, share) not in self.known:
-            own = self.search.within(campus_study(self.search.study, site, share))
-            self.known[site, share] = Column(site, share, usd := least_bound_usd(own), usd)
+            self.screen([(site, share)])
         return self.known[site, share]
+
+    def screen(self, keys: Sequence[tuple[str, Share]]) -> None:
+        """Sizes share designs, so each core starts from its own end of them."""
+        search, new = self.search, sorted((key for key in keys if key not in self.known), key=lambda key: key[1][-1])
+
+        def bound_usd(site: str, share: Share) -> float:
+            return least_bound_usd(search.within(campus_study(search.study, site, share), counts=Counter()))
+
+        bounds_usd = side_by_side([partial(bound_usd, *key) for key in new], lambda: not search.watch.left_s)
+        self.known |= {key: Column(*key, usd, usd) for key, usd in zip(new, bounds_usd, strict=True)}
 
     def grown(self, site: str, share: Share, early_usd: float) -> Column:
         """Any plan for the share could wait for the last step, so it costs as much, plus `early_usd` at least."""

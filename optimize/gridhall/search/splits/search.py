@@ -137,13 +137,13 @@ class SplitSearch:
             listed = [capacity for capacity in usable if capacity.site in names]
 
     def _screened(self, keys: list[tuple[str, Share]]) -> list[Column]:
-        columns, total_gpus = [], self.rules.demand_gpus[-1]
-        keys = [key for key in keys if key[1][-1] < total_gpus or not self.allows_one_campus]
-        for number, (site, share) in enumerate(sorted(keys, key=lambda key: key[1][-1]), 1):  # sizes share designs
-            self.watch.report(f"screening share {number} of {len(keys)}; {self._progress}")
+        keys = [key for key in keys if key[1][-1] < self.rules.demand_gpus[-1] or not self.allows_one_campus]
+        self.watch.report(f"screening {len(keys)} shares; {self._progress}")
+        self.columns.screen(keys)
+        columns = [self.columns.known[key] for key in sorted(keys, key=lambda key: key[1][-1])]
+        for column in columns if self.search.method == "whole" else ():
             self.watch.tick()
-            columns.append(column := self.columns.screened(site, share))
-            if self.search.method == "whole" and not column.settled:
+            if not column.settled:
                 self.columns.price(column)
         return columns
 

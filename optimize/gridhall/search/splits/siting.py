@@ -11,7 +11,7 @@ from gridhall.engineering.money.finance import annuity_share, present_months
 from gridhall.model.decisions import whole
 from gridhall.model.siting import Pair, Siting, Size, build_siting
 from gridhall.model.state import USD_PER_UNIT
-from gridhall.search.highs import minimise
+from gridhall.search.highs import BRANCHING, minimise
 from gridhall.search.watch import Watch
 from gridhall.study.campus_studies import Share, regional_demand
 from gridhall.study.months import HOURS_PER_MONTH
@@ -33,7 +33,7 @@ def solve_siting(siting: Siting, watch: Watch, gap: float) -> Sited:
     if not siting.sizes:
         return Sited(math.inf, math.inf)
     model = build_siting(siting)
-    outcome = minimise(model, watch, gap)
+    outcome = minimise(model, watch, gap, tuning=BRANCHING)
     if math.isinf(outcome.cost):
         return Sited(math.inf, outcome.bound * USD_PER_UNIT)
     sites = [site for site in siting.sites if whole(model.opened[site])]
