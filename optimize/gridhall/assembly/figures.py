@@ -95,17 +95,14 @@ def _pue(each: Sequence[Running]) -> float:
 
 
 def _fabric(tiers: int, planes: int, cables: pd.DataFrame) -> FabricSummary:
-    down, up = cables.groupby("to_device").links.sum(), cables.groupby("from_device").links.sum()
-    leaves, spines, cores = (
-        cables.to_device[cables.tier == tier].unique() for tier in ("node-leaf", "leaf-spine", "spine-core")
-    )
+    devices, names = pd.factorize(pd.concat([cables.from_device, cables.to_device]))
+    low, high = devices.reshape(2, -1)
+    up, down = (np.bincount(end, cables.links, len(names)) for end in (low, high))
+    rows = cables.groupby("tier").indices
+    leaves, spines, cores = (np.unique(high[rows.get(tier, [])]) for tier in ("node-leaf", "leaf-spine", "spine-core"))
     ratio = (down[leaves] / up[leaves]).max() * ((down[spines] / up[spines]).max() if len(cores) else 1)
-    counts = {
-        "leaves": cables.from_device[cables.tier == "leaf-spine"].nunique(),
-        "spines": len(spines),
-        "cores": len(cores),
-    }
-    return FabricSummary(tiers=tiers, planes=planes, oversubscription=max(1.0, ratio), **counts)
+    counts = {"leaves": len(np.unique(low[rows["leaf-spine"]])), "spines": len(spines), "cores": len(cores)}
+    return FabricSummary(tiers=tiers, planes=planes, oversubscription=max(1.0, float(ratio)), **counts)
 
 
 def _together(fabrics: Sequence[FabricSummary]) -> FabricSummary:

@@ -29,7 +29,8 @@ def faults(plan: Plan) -> Iterator[Fault]:
 
 def numbers(table: pd.DataFrame, column: str) -> pd.Series:
     """A number column, with NaN for a blank or for text."""
-    return pd.to_numeric(table[column], errors="coerce").astype(float)
+    cells = table[column]
+    return cells if cells.dtype == float else pd.to_numeric(cells, errors="coerce").astype(float)
 
 
 def _summary_faults(plan: Plan) -> Iterator[str]:

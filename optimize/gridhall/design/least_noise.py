@@ -9,7 +9,7 @@ from gridhall.caches import cached
 from gridhall.design.machines import bank_machine
 from gridhall.design.option import Option
 from gridhall.engineering.cooling.plants import HeatPlant
-from gridhall.engineering.site import listeners
+from gridhall.engineering.site import heard_share, listeners
 from gridhall.equipment.catalog import STANDARD
 
 PLACES_ACROSS, LISTENERS, ROUNDS = 60, 200, 200
@@ -41,8 +41,8 @@ def _least_heard(parcel: shapely.Geometry, air_dba_per_km: float) -> float:
     places = places[shapely.dwithin(parcel, shapely.points(places), step_m)]
     points = listeners(parcel)[:, 0]
     points = points[:: math.ceil(len(points) / LISTENERS)]
-    away_m = np.maximum(1, np.abs((points @ [1, 1j])[:, None] - places @ [1, 1j]) + step_m / math.sqrt(2))
-    heard = 10 ** (-air_dba_per_km * away_m / 10_000) / (2 * np.pi * away_m**2)
+    away_m = np.abs((points @ [1, 1j])[:, None] - places @ [1, 1j]) + step_m / math.sqrt(2)
+    heard = heard_share(air_dba_per_km, away_m)
     together, least = heard[0].copy(), 0.0
     for count in range(1, ROUNDS + 1):
         least = max(least, together.min() / count)

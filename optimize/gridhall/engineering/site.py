@@ -60,9 +60,13 @@ def heard(rules: SiteRules, ends: NDArray[np.float64], sources: ArrayLike, sound
     start, end = (ends[:, at, None] @ [1, 1j] for at in (0, 1))
     step, toward = end - start, np.reshape(sources, (-1, 2)) @ [1, 1j] - start
     along = ((toward * step.conj()).real / np.maximum(abs(step) ** 2, 1e-12)).clip(0, 1)
-    away_m = np.maximum(abs(toward - along * step), 1)
-    left_dba = np.asarray(sound_dba) - rules.air_dba_per_km * away_m / 1000
-    return (10 ** (left_dba / 10) / (2 * np.pi * away_m**2)).sum(axis=1)
+    return heard_share(rules.air_dba_per_km, abs(toward - along * step)) @ 10 ** (np.asarray(sound_dba, float) / 10)
+
+
+def heard_share(air_dba_per_km: float, distance_m: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of a source's sound, which spreads over a half sphere."""
+    away_m = np.maximum(distance_m, 1)
+    return 10 ** (-air_dba_per_km * away_m / 10_000) / (2 * np.pi * away_m**2)
 
 
 def is_placed(site: Site, hall: shapely.Geometry) -> bool:

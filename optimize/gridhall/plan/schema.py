@@ -1,11 +1,14 @@
 """The form of a plan's table. Reading it, and the check's rule `tables`, both follow from this."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+MONTH_FORM = re.compile(r"\d{4}-(0[1-9]|1[0-2])")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class PlanColumn:
             good = np.isfinite(numbers) & ((numbers == np.floor(numbers)) | (self.kind is not int))
             good |= (numbers == np.inf) & self.may_be_infinite
         elif self.is_month:
-            good = cells.astype(str).str.fullmatch(r"\d{4}-(0[1-9]|1[0-2])").to_numpy(bool)
+            codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+            good = np.array([bool(MONTH_FORM.fullmatch(str(one))) for one in distinct], bool)[codes]
         else:
             return np.zeros(len(cells), bool)
         return ~(good | (cells.isna() | cells.eq("")).to_numpy(bool)) if self.may_be_blank else ~good

@@ -24,7 +24,7 @@ def rectangle(area_m2: float, rules: FloorRules) -> dict[str, Any]:
     return {"outline": shapely.box(0, 0, length_m, width_m), "doors": doors, "outline_is_assumed": True}
 
 
-def side_by_side(halls: Sequence[ListedHall], unplaced: Collection[str]) -> list[ListedHall]:
+def set_apart(halls: Sequence[ListedHall], unplaced: Collection[str]) -> list[ListedHall]:
     """Stands the unplaced halls in a row from south to north: north of the others, or else about the site's middle."""
     boxes = {hall.name: hall.footprint.bounds for hall in halls if hall.name in unplaced}
     others = shapely.GeometryCollection([hall.footprint for hall in halls if hall.name not in unplaced])

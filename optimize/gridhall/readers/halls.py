@@ -10,7 +10,7 @@ import shapely
 
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.errors import InputError
-from gridhall.readers.assumed_halls import rectangle, side_by_side
+from gridhall.readers.assumed_halls import rectangle, set_apart
 from gridhall.readers.choices import catalogue_names
 from gridhall.readers.decisions import hub_faults
 from gridhall.readers.files import find_file
@@ -65,7 +65,7 @@ class HallReader:
             hint = "" if filler.findings.full else suggestion(name, named)
             filler.fault(f"{own[0].place}: site {quoted(site)} has no listed hall {quoted(name)}; {hint}")
         unplaced = {name for name, row in named.items() if row.is_blank("x_m") and row.is_blank("y_m")}
-        halls = side_by_side(halls, unplaced & {hall.name for hall in halls if hall.outline_is_assumed})
+        halls = set_apart(halls, unplaced & {hall.name for hall in halls if hall.outline_is_assumed})
         for fault in islice(overlap_faults(site, halls), _MOST_OVERLAPS):
             filler.fault(f"{self._halls.label}: {fault}")
         return tuple(halls)

@@ -16,6 +16,7 @@ from gridhall.checks.scope import clusters_of
 from gridhall.checks.site.drawn import drawn_site
 from gridhall.checks.site.quantities import copper_faults, works_needs
 from gridhall.engineering.fabric.cables import DUCT_PANELS, FRAME_ITEM, carriers, through_ducts
+from gridhall.engineering.fabric.routes import positions
 from gridhall.engineering.money.lead_times import LANDLORDS
 from gridhall.equipment.catalog import STANDARD
 from gridhall.plan.editions import BLOCKS_AND_ROADS, CABLES_COME_WITH_THEIR_RACKS, WHOLE_COST_IS_BILLED
@@ -160,7 +161,7 @@ def _cable_needs(plan: Plan, calendar: Calendar) -> Iterator[BomNeed]:
     media, cables, racks = plan.study.catalog.media, plan.tables["cables"], plan.tables["racks"]
     first = np.searchsorted(calendar.months, np.asarray(racks["live"], str))
     first *= plan.summary.edition >= CABLES_COME_WITH_THEIR_RACKS
-    month = np.maximum(*(first[pd.Index(racks["rack"]).get_indexer(cables[end])] for end in ("from_rack", "to_rack")))
+    month = np.maximum(*(first[positions(pd.Index(racks["rack"]), cables[end])] for end in ("from_rack", "to_rack")))
     links = cables["links"].to_numpy(float)
 
     def needed(rows: np.ndarray) -> Numbers:

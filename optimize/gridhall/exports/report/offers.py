@@ -37,7 +37,7 @@ class SideBySide(NamedTuple):
     left_out: int
 
 
-def side_by_side(plan: Plan) -> SideBySide:
+def compared(plan: Plan) -> SideBySide:
     """A row that is blank for every site is left out."""
     every = candidates.ranking(plan)
     shown = every.sort_values("chosen", ascending=False, kind="stable")
