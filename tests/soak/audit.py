@@ -28,8 +28,8 @@ def applies(plan):
 
 
 def findings(plan, draft, folder):
-    """Of the site, and then of the racks and fabric. That script knows only one cluster."""
-    of_the_site = list(_loaded(SCRIPT.with_name("site_audit.py")).audit_site(folder))
+    """Of the site, and then of the racks and fabric. The first knows no colo, and the second only one cluster."""
+    of_the_site = [] if plan.site.is_colo else list(_loaded(SCRIPT.with_name("site_audit.py")).audit_site(folder))
     if plan.campus.clusters[1:]:
         return of_the_site
     script, study, campus = _loaded(SCRIPT), plan.study, plan.campus

@@ -23,6 +23,7 @@ class Draft:
     parcels: dict = field(default_factory=dict)  # by site, in degrees; with none, sites are points in a CSV file
     excluded: list = field(default_factory=list)  # shapes in degrees
     drawings: dict = field(default_factory=dict)  # by file: (layer, corners) pairs
+    texts: dict = field(default_factory=dict)  # by file: a tariff, or hourly prices
 
     def copy(self):
         return deepcopy(self)
@@ -57,6 +58,8 @@ class Draft:
             with r12writer(folder / name) as drawing:
                 for layer, corners in shapes:
                     drawing.add_polyline_2d(corners, closed=True, layer=layer)
+        for name, text in self.texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
         lines = (f"{key} = {_toml(value)}\n" for key, value in document.items())
         (folder / "study.toml").write_text("".join(lines), encoding="utf-8")
         return gridhall.load(folder / "study.toml")

@@ -35,6 +35,7 @@ def random_draft(seed):
     _add_site_rules(draft, Chance(f"site rules {seed}"))
     if seed >= WITH_DEALS:
         variants.add_deals(draft, Chance(f"deals {seed}"))
+        variants.add_contracts(draft, Chance(f"contracts {seed}"))
         if seed % 10 in (3, 7):
             variants.add_generation(draft)
     if seed >= AT_REAL_SIZE:

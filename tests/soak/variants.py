@@ -1,7 +1,9 @@
 """A small random study with a broker's terms and a second generation, and the same grown to real size."""
 
+import json
 import math
 
+import pandas as pd
 import shapely
 from shapely import affinity
 
@@ -31,6 +33,41 @@ def add_deals(draft, chance):
     document["power"]["max_engine_hours_per_year"] = pick(0, 8, 100)
     if chance.random() < 0.25:
         document["schedule"] = {"commissioning_months": pick(0, 2)} | pick({}, {"racks_per_month": 60})
+
+
+def add_contracts(draft, chance):
+    """Some sites buy power by a tariff or by the hour, and some that only list halls are colos."""
+    for site in draft.sites:
+        usd, kind = site["energy_usd_per_mwh"], chance.pick(None, None, None, None, "tariff", "prices")
+        site |= {"tariff": "", "prices": ""}
+        if kind:
+            name = f"{len(draft.texts)}.{'json' if kind == 'tariff' else 'csv'}"
+            draft.texts[name] = _tariff(usd) if kind == "tariff" else _hourly_prices(usd)
+            site |= {kind: name, "energy_usd_per_mwh": ""} | (
+                {"demand_usd_per_kw_month": ""} if kind == "tariff" else {}
+            )
+        is_colo = site["build_halls"] == "no" and chance.random() < 0.4
+        site |= {"onsite_gas_mw": 0} if is_colo else {}
+        for hall in (hall for hall in draft.halls if hall["site"] == site["site"]):
+            hall["service"] = "colo" if is_colo else "shell"
+            hall["lease_usd_per_kw_month"] += 140 * is_colo
+
+
+def _tariff(usd_per_mwh):
+    """Summer afternoons cost three times as much, and have a demand charge of their own."""
+    by_month = [[int(5 <= month < 9 and 12 <= hour < 20) for hour in range(24)] for month in range(12)]
+    record = {
+        "energyratestructure": [[{"rate": times * usd_per_mwh / 1000}] for times in (1, 3)],
+        "demandratestructure": [[{"rate": usd}] for usd in (0, 12)],
+    }
+    days = [f"{charge}{day}schedule" for charge in ("energy", "demand") for day in ("weekday", "weekend")]
+    return json.dumps(record | dict.fromkeys(days, by_month))
+
+
+def _hourly_prices(usd_per_mwh):
+    hours = pd.date_range("2025-01-01", "2026-01-01", freq="h", tz="UTC", inclusive="left")
+    usd = usd_per_mwh * (0.6 + hours.hour / 48 + hours.month / 36)
+    return pd.DataFrame({"utc": hours, "usd_per_mwh": usd}).to_csv(index=False, float_format="%.2f")
 
 
 def add_generation(draft):

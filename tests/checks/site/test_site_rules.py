@@ -104,6 +104,7 @@ SPOILS = [
     ("frontage", "small", redrawn("name == 'H1 dock'", grown(-1), "use == 'hall'"), "H1 overlaps room H1 dock"),
     ("frontage", "small", onto(GENERATOR, SUBSTATION), "H1-HOUSE1-GEN does not stand along a wall"),
     ("frontage", "small", rules("block_rules", max_feeder_m=10), "max_feeder_m is 10"),
+    ("frontage", "listed", rules("block_rules", max_feeder_m=10), "m from hall East; max_feeder_m is 10"),
     ("machines", "small", deleted("equipment", "kind == 'ups'"), "-UPS of power.csv has no place"),
     ("machines", "facility", deleted("equipment", "name == 'GAS2'"), "GAS2 of power.csv has no place"),
     ("machines", "small", deleted("equipment", "name == 'H1-liquid-rejector-1'"), "of rejector H1-liquid"),
