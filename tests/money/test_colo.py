@@ -1,15 +1,16 @@
 """In a colo the tenant buys IT and energy, pays the lease, and is held to what the hall offers."""
 
 import pytest
+from shapely import box
 
 import gridhall
 from gridhall.checks.verdict import check_plan
 from gridhall.runner.export import FORMATS
-from tests.support.deals import checked, colo_site, worth
+from tests.support.deals import COLO, checked, colo_site, worth
 from tests.support.edits import rows
 from tests.support.plans import good_plan
 from tests.support.searches import planned
-from tests.support.studies import make_site, small_study
+from tests.support.studies import make_hall, make_site, small_study
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +53,14 @@ def test_it_is_written_read_and_exported(plan, tmp_path):
     assert gridhall.check(tmp_path / "plan", drawing=tmp_path / "plan/drawings/Birch.dxf").faults == ()
     for name in FORMATS:
         assert gridhall.export(tmp_path / "plan", name, tmp_path / name), name
+
+
+def test_its_land_shows_exclusions_and_a_hall_that_only_has_installed_racks():
+    installed = [{"name": "old", "x_m": 1, "y_m": 1, "rated_kw": 5}]
+    halls = [make_hall("DH1", 14, 8, **COLO), make_hall("DH2", 5, 5, x_m=30, installed=installed, **COLO)]
+    land = checked(small_study(2, sites=[colo_site(halls=halls, exclusions=box(40, 40, 50, 50))])).tables["land"]
+    assert list(zip(land.use, land.name, land.area_m2, strict=True))[1:] == [
+        ("exclusion", "", 100),
+        ("hall", "DH1", 14 * 8),
+        ("hall", "DH2", 25),
+    ]

@@ -40,7 +40,7 @@ def add_contracts(draft, chance):
     for site in draft.sites:
         usd, kind = site["energy_usd_per_mwh"], chance.pick(None, None, None, None, "tariff", "prices")
         site |= {"tariff": "", "prices": ""}
-        if kind:
+        if kind and usd:
             name = f"{len(draft.texts)}.{'json' if kind == 'tariff' else 'csv'}"
             draft.texts[name] = _tariff(usd) if kind == "tariff" else _hourly_prices(usd)
             site |= {kind: name, "energy_usd_per_mwh": ""} | (

@@ -11,6 +11,7 @@ import pandas as pd
 import shapely
 from scipy import ndimage, optimize
 
+from gridhall.assembly.places import standing_halls
 from gridhall.assembly.site import BuiltBlock, BuiltSite
 from gridhall.design.places import HallPlace
 from gridhall.design.site_works import offices
@@ -29,15 +30,30 @@ WALL_M = 0.5  # listed halls that are closer than twice this share their buildin
 
 
 def land_table(site: BuiltSite) -> pd.DataFrame:
-    own = site.decisions.option.site
-    features: list[Feature] = [("parcel", "assumed square" if own.parcel_is_assumed else "", own.parcel, None)]
-    if not own.exclusions.is_empty:
-        features.append(("exclusion", "", own.exclusions, None))
+    own, features = site.decisions.option.site, list(_parcel(site))
     standing = shapely.union_all([hall.footprint.buffer(WALL_M, join_style="mitre") for hall in own.halls])
     features += [("building", "existing", part, None) for part in shapely.get_parts(standing)]
     features += [feature for one in site.clusters for block in one.blocks for feature in _block(one, block)]
     features += [*map(_roads, site.parts), *_shared(site), *chain(*map(_yards, site.clusters)), *_open_land(site)]
     return _table(site, features)
+
+
+def leased_land_table(site: BuiltSite) -> pd.DataFrame:
+    """Of a colo. It shows only where the tenant's halls and ducts are."""
+    features = list(_parcel(site))
+    for cluster in site.clusters:
+        live = {hall.place.name: hall.live for hall in cluster.halls}
+        for place, _ in standing_halls(cluster.decisions, cluster.halls):
+            features.append(("hall", place.name, place.outline, live.get(place.name, cluster.opened)))
+            features += [("duct", place.name, duct, cluster.opened) for duct in place.ducts]
+    return _table(site, features)
+
+
+def _parcel(site: BuiltSite) -> Iterator[Feature]:
+    own = site.decisions.option.site
+    yield "parcel", "assumed square" if own.parcel_is_assumed else "", own.parcel, None
+    if not own.exclusions.is_empty:
+        yield "exclusion", "", own.exclusions, None
 
 
 def duct_table(cluster: BuiltSite) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from gridhall.study.months import month_text
 Feature = tuple[str, str, shapely.Geometry]
 
 
-def _standing(decisions: Decisions, halls: Sequence[BuiltHall]) -> list[tuple[HallPlace, str]]:
+def standing_halls(decisions: Decisions, halls: Sequence[BuiltHall]) -> list[tuple[HallPlace, str]]:
     """Each with its kind. A listed hall that gets no new rack appears if racks are installed in it."""
     found = [(hall.place, "new" if hall.place.is_new else "listed") for hall in halls]
     if decisions.buildings.core_room and decisions.buildings.top_place:
@@ -48,7 +48,7 @@ def hall_table(decisions: Decisions, halls: Sequence[BuiltHall], racks: pd.DataF
             "live": month_text(built[place.name].live if place.name in built else opened),
             **dict(zip(("entry_x_m", "entry_y_m"), [*entries[place.name], place.room.middle][0], strict=True)),
         }
-        for place, kind in _standing(decisions, halls)
+        for place, kind in standing_halls(decisions, halls)
     )
 
 
@@ -70,7 +70,7 @@ def floor_table(decisions: Decisions, halls: Sequence[BuiltHall]) -> pd.DataFram
         runs = {f"{decisions.option.study.name_prefix}{home.name}-HUB": core.top.runs}
         fitted[home.name] = list(_aisles_and_trays(core.top.grid, runs, entries[home.name]))
     rows = []
-    for place, _ in _standing(decisions, halls):
+    for place, _ in standing_halls(decisions, halls):
         room = place.room
         features = [("outline", "", room.outline), *(("obstacle", "", shape) for shape in room.obstacles)]
         features += [*(("door", "", shape) for shape in room.doors), *fitted.get(place.name, ())]

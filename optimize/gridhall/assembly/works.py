@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
-import shapely
 
 from gridhall.assembly.equipment import equipment_table
 from gridhall.assembly.facility import electrical_tables
-from gridhall.assembly.land import land_table, site_figures
+from gridhall.assembly.land import land_table, leased_land_table, site_figures
 from gridhall.assembly.purchases import plant_table
 from gridhall.assembly.running import Running
 from gridhall.assembly.site import BuiltSite
 from gridhall.engineering.power.tables import GroupSpec
 from gridhall.plan.columns import SCHEMAS
-from gridhall.study.months import month_text
 
 
 @dataclass(frozen=True)
@@ -47,17 +45,7 @@ def own_works(
 
 
 def landlords_works(site: BuiltSite, racks: pd.DataFrame) -> Works:
-    """The land shows only where the tenant's halls and ducts are."""
-    own = site.decisions.option.site
-    features = [("parcel", "assumed square" if own.parcel_is_assumed else "", own.parcel, "")]
-    for opened, hall in ((month_text(one.opened), hall) for one in site.clusters for hall in one.halls):
-        features.append(("hall", hall.place.name, hall.place.outline, month_text(hall.live)))
-        features += [("duct", hall.place.name, duct, opened) for duct in hall.place.ducts]
-    rows = [
-        (own.name, use, name, shape.area, shapely.to_wkt(shape, rounding_precision=6), live)
-        for use, name, shape, live in features
-    ]
     none = ("equipment", "plant", "power", "protection", "switching")
     tables = {name: pd.DataFrame(columns=list(SCHEMAS[name])) for name in none}
-    tables["land"] = pd.DataFrame(rows, columns=["site", "use", "name", "area_m2", "wkt", "live"])
+    tables["land"] = leased_land_table(site)
     return Works(tables, pd.Series("landlord", racks.index), [0] * len(site.clusters))
