@@ -130,6 +130,19 @@ def test_sites_are_ranked_with_both_clusters():
     assert ranking.pv_cost_usd.iloc[1] == pytest.approx(cost_usd(two_steps(sites=sites[:1])), rel=1e-4)
 
 
+def test_a_hall_that_could_not_take_the_future_rack_is_passed_over_or_refused():
+    def solved(*halls):
+        site = make_site(halls=halls, build_halls=False)
+        return gridhall.solve(make_study(72, sites=[site], hall={"future_rack": NEW}))
+
+    cheap = make_hall("Cheap", 14, 8, max_rack_kw=200, floor_kpa=30)  # the future rack draws 230 kW
+    dear = make_hall("Dear", 14, 8, x_m=60, floor_kpa=30, lease_usd_per_month=1e5)
+    plan = solved(cheap, dear)
+    assert plan.summary.check.passed and list(plan.tables["halls"].hall) == ["Dear"]
+    (fault,) = solved(cheap).summary.ruled_out[0].faults
+    assert fault.rule == "future-rack" and "draws 230 kW, and max_rack_kw is 200" in fault.message
+
+
 def test_halls_that_suit_a_future_rack_can_take_it():
     plain, ready = (gridhall.solve(make_study(hall={"future_rack": rack})) for rack in (None, NEW))
     more_usd = ready.summary.pv_cost_usd - plain.summary.pv_cost_usd

@@ -41,6 +41,7 @@ def main():
     # Many small models would keep the garbage collector busy.
     with ProcessPoolExecutor(flags.jobs, get_context("spawn"), collect_rarely) as pool:
         for outcome in pool.map(try_fabric if flags.fabrics else partial(soak, keep=flags.keep), flags.seeds):
+            print(f"seed {outcome.seed}: {outcome.seconds.total():.0f} s", end="\r", file=sys.stderr)
             counts.update(outcome.counts)
             seconds.update(outcome.seconds)
             failed += [outcome.seed] * bool(outcome.failures)

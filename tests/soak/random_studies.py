@@ -40,6 +40,8 @@ def random_draft(seed):
             variants.add_generation(draft)
     if seed >= AT_REAL_SIZE:
         variants.grow(draft, Chance(f"size {seed}"))
+    if seed >= WITH_DEALS:
+        variants.add_particulars(draft, Chance(f"particulars {seed}"))
     return draft
 
 

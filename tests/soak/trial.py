@@ -19,10 +19,11 @@ from gridhall.search.state import INNER_GAP_SHARE, ROUNDING
 from gridhall.search.watch import Watch
 from tests.soak import audit
 from tests.soak.answers import GAP, answer
+from tests.soak.commands import COMMANDS
 from tests.soak.easing import eased
 from tests.soak.features import features
 from tests.soak.random_sites import Chance
-from tests.soak.random_studies import AT_REAL_SIZE, random_draft
+from tests.soak.random_studies import AT_REAL_SIZE, WITH_DEALS, random_draft
 from tests.soak.rivals import neighbour, rival_cost_usd
 
 WHOLE_LIMIT_S = 3
@@ -54,6 +55,7 @@ def try_seed(seed, folder, whole_limit_s=WHOLE_LIMIT_S):
         trial.run(trial.plan_is_sound)
         for holds in (trial.methods_agree, trial.easing_never_hurts, trial.order_is_nothing, trial.no_rival_wins):
             trial.run(holds)
+        trial.run(trial.other_commands_work)
     return trial.outcome
 
 
@@ -79,6 +81,7 @@ class Trial:
     def __init__(self, seed, folder, whole_limit_s=WHOLE_LIMIT_S):
         self.seed, self.folder, self.whole_limit_s, self.memory = seed, folder, whole_limit_s, Memory()
         self.draft, self.outcome = random_draft(seed), Outcome(seed)
+        self.plan = None
         self.limit_s = LARGE_SEARCH_LIMIT_S if seed >= AT_REAL_SIZE else SEARCH_LIMIT_S
 
     def run(self, holds):
@@ -120,7 +123,7 @@ class Trial:
             return
         runner = Runner(GAP, watch=Watch(self.limit_s), memory=self.memory)
         plan = runner.with_decisions_cost(runner.plan_of(self.staged.search))
-        summary, folder = plan.summary, self.folder / "plan"
+        self.plan, summary, folder = plan, plan.summary, self.folder / "plan"
         if summary.status != (
             "infeasible" if not self.staged.choice else "optimal" if self.staged.is_proven else "feasible"
         ):
@@ -192,6 +195,17 @@ class Trial:
                 and (usd := rival_cost_usd(Runner().plan_of(found.search), self.study)) < self.staged.bound_usd
             ):
                 yield f"with {change}, a plan for {usd:,.2f} beats {self.staged}"
+
+    def other_commands_work(self):
+        if not (self.seed >= WITH_DEALS and self.plan and self.plan.summary.campuses):
+            return
+        chance = Chance(f"command {self.seed}")
+        command = chance.choice(COMMANDS)
+        try:
+            yield from command(self.plan, self.folder / "command", LARGE_SEARCH_LIMIT_S, chance)
+            self.count(f"command: {command.__name__}")
+        except gridhall.InputError as refusal:
+            self.count(f"command refused: {str(refusal)[:40]}")
 
     def order_is_nothing(self):
         if not self.is_finished:

@@ -53,6 +53,28 @@ def add_contracts(draft, chance):
             hall["lease_usd_per_kw_month"] += 140 * is_colo
 
 
+def add_particulars(draft, chance):
+    """What few studies say: a gate, a rack to come, a rack's first month, a voltage, and terms with dates."""
+    document, is_rare = draft.document, lambda: chance.random() < 0.12
+    if is_rare():
+        document["hall"]["future_rack"] = "gb200-nvl72" if chance.random() < 0.5 else "vera-rubin-nvl72"
+    if is_rare():
+        document["power"]["distribution"] = "800vdc"
+    if is_rare():
+        document["hall"]["rows_deg"] = chance.pick(0, 90)
+    for site in draft.sites:
+        parcel, has_gate = draft.parcels.get(site["site"]), is_rare()
+        lon, lat = chance.choice(parcel.exterior.coords) if parcel else (site["lon"], site["lat"] + 0.0005)
+        site |= {"gate_lat": lat, "gate_lon": lon} if has_gate else {"gate_lat": "", "gate_lon": ""}
+    for term in draft.terms:
+        dates = chance.rarely(("", ""), ("2030-06", "2031-05"), ("2028-01", ""), ("", "2030-09"))
+        term |= {"from": dates[0], "until": "" if term["per"] == "once" else dates[1]}
+    for hall in draft.halls:
+        hall["max_rack_kw"] = chance.rarely(UNLIMITED, 130, 200)
+    if is_rare():
+        document["equipment"]["racks"]["gb300-nvl72"]["available"] = "2030-03" if "late" in document else "2029-06"
+
+
 def _tariff(usd_per_mwh):
     """Summer afternoons cost three times as much, and have a demand charge of their own."""
     by_month = [[int(5 <= month < 9 and 12 <= hour < 20) for hour in range(24)] for month in range(12)]

@@ -18,6 +18,7 @@ from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.loads import Load, total_load
 from gridhall.engineering.money.bill import total
 from gridhall.engineering.power.design import PowerDesign, PowerGroup
+from gridhall.engineering.renewal import misfits
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.floor.grid import LaneSize
@@ -118,7 +119,7 @@ def over_limit(option: Option, hall: Hall, racks: int) -> Unbuildable | None:
     units = [*(unit for pod in pods for unit in pod.distinct_units), *(block.units[0] for block in blocks)]
     if heavy := too_heavy(option, hall.title, hall.floor_kpa, units):
         return heavy
-    if unserved := _unserved(design, hall, units):
+    if unserved := _unserved(design, hall, units) or (_unfit_for_the_future(option, hall) if racks else None):
         return unserved
     it_kw = sum(pod.it_kw * count for pod, count in pods.items()) + sum(block.part.load.it_kw for block in blocks)
     if it_kw > hall.spare_it_kw + 1e-6:
@@ -144,6 +145,14 @@ def _unserved(design: ClusterDesign, hall: Hall, units: Sequence[Unit]) -> Unbui
             )
             return Unbuildable("hall-service", message, 1e9)  # any other reason is of a design that it does offer
     return None
+
+
+def _unfit_for_the_future(option: Option, hall: Hall) -> Unbuildable | None:
+    study, design = option.study, option.cluster
+    if not (future := study.hall.future_rack):
+        return None
+    reasons = "; ".join(misfits(study, future, design.rack, design.cooling, hall.floor_kpa, hall.max_rack_kw).values())
+    return Unbuildable("future-rack", f"{hall.title} does not suit hall.future_rack: {reasons}") if reasons else None
 
 
 def sizes_that_hold(option: Option, hall: Hall, racks: int) -> list[tuple[float, float]]:
