@@ -20,7 +20,7 @@ def works_usd(option, buildings, halls, mix, engines):
     blocks = [*buildings.from_the_start.items(), *((place, kind.housings[fill]) for kind, place, fill in halls)]
     users = {place.user for place, _ in blocks}
     machines = {"gas": engines + bool(engines), "battery": battery_containers(option.study.catalog, mix)[1]}
-    uses = [use for use, count in machines.items() if count for _ in range(0, count, works.tenants[use].per_pad)]
+    uses = [use for use, count in machines.items() if count for _ in range(0, count, works.pad_plants[use].per_pad)]
     free = [pad for pad in buildings.open_pads if pad not in users]
     if len(uses) > len(free):
         return math.inf
@@ -36,5 +36,5 @@ def works_usd(option, buildings, halls, mix, engines):
         heard = heard + sum(tenant_noise(works, use, pad) for use, pad in yards)
         if heard.max() > 10 ** (site.max_noise_dba / 10):
             return math.inf
-    bought = [(works.pieces[piece], 1) for piece in pieces] + [(works.tenant_feeders(*yard), 1) for yard in yards]
+    bought = [(works.pieces[piece], 1) for piece in pieces] + [(works.pad_feeders(*yard), 1) for yard in yards]
     return monthly_usd(option, bought + [part for block in blocks for part in works.joining(*block)])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gridhall.assembly.site import BuiltBlock, BuiltSite
 from gridhall.design.machines import battery_containers, contents
-from gridhall.design.site_works import substation
+from gridhall.design.site_brief import substation
 from gridhall.engineering.power.tables import GroupSpec
 from gridhall.geometry.site.annex import dealt
 from gridhall.geometry.site.machines import Spot
@@ -83,12 +83,10 @@ def _yards(site: BuiltSite) -> Iterator[Row]:
     containers = battery_containers(option.study.catalog, option.mixes[site.decisions.mix])
     for use, pads in site.yards.items():
         for number, pad in enumerate(pads):
-            tenant, plot = works.tenants[use], works.net.layout.pads[pad]
-            machine, count = (tenant.machine, site.gas_engines) if use == "gas" else containers
-            first = number * tenant.per_pad
-            for at, spot in enumerate(
-                yard_spots(machine, min(tenant.per_pad, count - first), plot.envelope), first + 1
-            ):
+            plant, plot = works.pad_plants[use], works.net.layout.pads[pad]
+            machine, count = (plant.machine, site.gas_engines) if use == "gas" else containers
+            first = number * plant.per_pad
+            for at, spot in enumerate(yard_spots(machine, min(plant.per_pad, count - first), plot.envelope), first + 1):
                 if use == "gas":
                     live = site.campus.month_of(lambda stage, n=at: stage.plant_steps["gas"] >= max(1, n - 1))  # type: ignore[misc]
                     yield _row(plot, spot, f"GAS{at}", month_text(live))

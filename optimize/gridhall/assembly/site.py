@@ -95,7 +95,7 @@ class BuiltSite:
     @cached_property
     def gas_engines(self) -> int:
         steps = self.campus.decisions.stages[-1].plant_steps.get("gas", 0)
-        return steps + 1 if steps and "gas" in self.works.tenants else 0
+        return steps + 1 if steps and "gas" in self.works.pad_plants else 0
 
     @cached_property
     def yards(self) -> dict[str, list[int]]:
@@ -104,7 +104,7 @@ class BuiltSite:
             return {}
         works, taken = self.works, {block.place.user for block in self.blocks}
         left = (pad for pad in self.decisions.buildings.open_pads if pad not in taken)
-        gas = ceil_div(self.gas_engines, works.tenants["gas"].per_pad) if self.gas_engines else 0
+        gas = ceil_div(self.gas_engines, works.pad_plants["gas"].per_pad) if self.gas_engines else 0
         return {"gas": list(islice(left, gas)), "battery": list(islice(left, battery_pads(works, self.decisions.mix)))}
 
     @cached_property
@@ -127,4 +127,4 @@ class BuiltSite:
         works = self.works
         parts = [works.pieces[piece] for piece in self.pieces]
         parts += [part * amount for block in self.bought for part, amount in works.joining(block.place, block.housing)]
-        return total([*parts, *(works.tenant_feeders(use, pad) for use, pads in self.yards.items() for pad in pads)])
+        return total([*parts, *(works.pad_feeders(use, pad) for use, pads in self.yards.items() for pad in pads)])

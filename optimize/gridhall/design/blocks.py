@@ -11,7 +11,8 @@ import shapely
 
 from gridhall.caches import Alike, Same, cached
 from gridhall.design.campus import CampusDesign
-from gridhall.design.fills import Fill, Hall, no_space, pods_text, sizes_that_hold
+from gridhall.design.fills import Fill, Hall
+from gridhall.design.hall_limits import no_space, pods_text, sizes_that_hold
 from gridhall.design.hall_plant import HallPlant, hall_plant
 from gridhall.design.machines import contents
 from gridhall.design.option import Option

@@ -11,10 +11,12 @@ from gridhall.design.floors import FloorBook
 from gridhall.design.halls import has_new_top_hall, listed_hall, named, new_hall
 from gridhall.design.option import Option
 from gridhall.design.packing import pack
+from gridhall.design.pad_plant import pad_plants
 from gridhall.design.places import HallPlace
 from gridhall.design.placing import HallKind, Placer, Slot, Survey
 from gridhall.design.racks import Part
-from gridhall.design.site_works import SiteWorks, most_load, site_network, tenants
+from gridhall.design.site_brief import most_load, site_network
+from gridhall.design.site_works import SiteWorks
 from gridhall.engineering.loads import Load
 from gridhall.engineering.money.lead_times import ready_month
 from gridhall.geometry.floor.core_room import CoreRoom, core_room
@@ -107,7 +109,7 @@ def _buildings(asked: Alike[tuple[Option, FloorBook]], survey: Survey) -> Buildi
     hall_pads = max(
         (user + 1 for kind in kinds for _, user in kind.slots if isinstance(user, int)), default=on_first_pad
     )
-    pads = min(len(layout.pads), hall_pads + sum(one.most_pads for one in tenants(option, layout).values()))
+    pads = min(len(layout.pads), hall_pads + sum(one.most_pads for one in pad_plants(option, layout).values()))
     return Buildings(
         layout,
         empty.most_load,

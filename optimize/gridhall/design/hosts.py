@@ -8,7 +8,8 @@ from gridhall.design.campus import CampusDesign, campus_designs
 from gridhall.design.family import Family
 from gridhall.design.option import Option
 from gridhall.design.racks import Part
-from gridhall.design.site_works import SiteWorks, engines, site_brief
+from gridhall.design.site_brief import engines, site_brief
+from gridhall.design.site_works import SiteWorks
 from gridhall.design.sites import SiteData
 from gridhall.design.tenants import SharedSite, with_tenancy
 from gridhall.engineering.loads import Load

@@ -13,7 +13,8 @@ from gridhall.design.offers import ByFill, Offers, offered_kinds
 from gridhall.design.option import Option
 from gridhall.design.packing import pack
 from gridhall.design.places import WIDEST_ENTRY_GAPS
-from gridhall.design.site_works import SiteWorks, office_works, site_network
+from gridhall.design.site_brief import site_network
+from gridhall.design.site_works import SiteWorks, office_works
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.geometry.site.plots import Plot
 

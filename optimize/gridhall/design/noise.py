@@ -24,8 +24,8 @@ def block_noise(works: SiteWorks, user: User, housing: Housing) -> NDArray[np.fl
 
 def tenant_noise(works: SiteWorks, use: str, pad: int) -> NDArray[np.float64]:
     """As if the pad were as full as the campus could make it."""
-    tenant, plot = works.tenants[use], works.net.layout.pads[pad]
-    return _noise(works, plot, yard_spots(tenant.machine, min(tenant.per_pad, tenant.most), plot.envelope), 0)
+    plant, plot = works.pad_plants[use], works.net.layout.pads[pad]
+    return _noise(works, plot, yard_spots(plant.machine, min(plant.per_pad, plant.most), plot.envelope), 0)
 
 
 def _noise(works: SiteWorks, plot: Plot, spots: Iterable[Spot], from_m: float) -> NDArray[np.float64]:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from gridhall.caches import Alike, cached
 from gridhall.design.blocks import Housing, house
 from gridhall.design.cluster import ClusterDesign
-from gridhall.design.fills import Fill, Hall, bare_fill, possible_racks, switch_blocks
+from gridhall.design.fills import Fill, Hall, bare_fill, switch_blocks
+from gridhall.design.hall_limits import possible_racks
 from gridhall.design.halls import hall_kinds
 from gridhall.design.option import Option
 from gridhall.design.prices import Prices

@@ -11,7 +11,7 @@ from gridhall.design.halls import has_new_top_hall, listed_hall, new_hall
 from gridhall.design.offers import bare_fills, offers
 from gridhall.design.option import Option
 from gridhall.design.places import listed_place, placed_outline
-from gridhall.design.site_works import laid_out, plot_for, yard_pad
+from gridhall.design.site_brief import laid_out, plot_for, yard_pad
 from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.site.annex import AnnexBrief

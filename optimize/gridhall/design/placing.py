@@ -10,13 +10,14 @@ from typing import Literal
 import numpy as np
 
 from gridhall.design.blocks import Housing, annex, house, on_plots
-from gridhall.design.fills import Fill, Hall, bare_fill, hall_floor, possible_racks, sizes_that_hold
+from gridhall.design.fills import Fill, Hall, bare_fill, hall_floor
 from gridhall.design.floors import FloorBook
+from gridhall.design.hall_limits import possible_racks, sizes_that_hold
 from gridhall.design.halls import listed_hall, of_size
 from gridhall.design.offers import offers
 from gridhall.design.option import Option
 from gridhall.design.places import HallPlace, duct_end, ducts_between, linked, listed_place, on_pad, placed_outline
-from gridhall.design.site_works import plot_for
+from gridhall.design.site_brief import plot_for
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.floor.hubs import Hub, Point, top_place
 from gridhall.geometry.floor.prices import Floor, twin_grids

@@ -1,6 +1,6 @@
 """Load by period, the plant that carries it, and the water that the plant takes."""
 
-from gridhall.design.site_works import most_main_steps
+from gridhall.design.site_brief import most_main_steps
 from gridhall.model.rules import total
 from gridhall.model.state import CampusModel
 

@@ -77,7 +77,7 @@ def add_site(campus: CampusModel) -> None:
         campus.require("pads", taken <= (reached[pad - 1] if pad else chosen))
     built = [_any_of(campus, number, piece.users, reached) for number, piece in enumerate(works.pieces)]
     bought = [(purchase.usd_by_package, one) for purchase, one in zip(works.pieces.values(), built, strict=True)]
-    bought += [(works.tenant_feeders(use, pad).usd_by_package, one) for use, pad, one in yards]
+    bought += [(works.pad_feeders(use, pad).usd_by_package, one) for use, pad, one in yards]
     bought += [(package_usd(works.joining(place, housing)), count) for place, housing, count in campus.blocks]
     campus.own_once_open("site works", bought)
     campus.land_m2 = total(
@@ -116,7 +116,7 @@ def _add_tenants(campus: CampusModel, works: SiteWorks) -> Iterator[tuple[str, i
     """Gas engines take the pads after the plain halls', and batteries the next. Yields whether each has each pad."""
     block, pads = campus.block, campus.buildings.open_pads
     before = [campus.in_use.get(pad, 0) for pad in pads]
-    for use, tenant in works.tenants.items():
+    for use, plant in works.pad_plants.items():
         taken = _in_order(campus, f"{use}_to_pad", pads)
         own = [one - other for one, other in zip(taken, before, strict=True)]
         for pad, one in zip(pads, own, strict=True):
@@ -125,7 +125,7 @@ def _add_tenants(campus: CampusModel, works: SiteWorks) -> Iterator[tuple[str, i
         if use == "gas":
             gas, last = campus.host.block, campus.last
             engines = gas.gas_steps[last] + gas.gas_built[last] if campus.host.option.most_gas_steps else 0
-            needed = (engines - tenant.most * (gas.chosen - block.chosen)) / tenant.per_pad
+            needed = (engines - plant.most * (gas.chosen - block.chosen)) / plant.per_pad
         else:
             needed = total(battery_pads(works, mix) * picked for mix, picked in block.mix.items())
         campus.limit(f"{use} pads", campus.last, needed, total(own))

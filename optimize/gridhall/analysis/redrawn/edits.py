@@ -13,7 +13,7 @@ from gridhall.checks.compare import TOLERANCE_M
 from gridhall.checks.layout.rooms import read_rooms
 from gridhall.errors import InputError
 from gridhall.exports.drawing.scene import turned
-from gridhall.readers.gis.features import printable
+from gridhall.readers.gis.features import encodable
 
 TOLERANCE_DEG = 0.05
 TOLERANCE_SIZE = 0.005  # as a share
@@ -38,7 +38,7 @@ def find_edits(reading: Reading, file: str) -> Edits:
         loss = f"its {rack.gpus:,} GPUs" if rack.gpus else f"this {rack.kind} rack"
         edits.faults.append(f"rack {rack.rack} is not in the drawing, and the plan needs {loss}")
     for block in drawn[drawn.own < 0].itertuples():
-        name = printable(block.name[:80]) or block.block
+        name = encodable(block.name[:80]) or block.block
         edits.added.append(name)
         what = f"a copy of rack {name}" if block.row >= 0 else f"a new rack, {name},"
         edits.faults.append(f"{what} stands at ({block.x:.2f}, {block.y:.2f}); the plan has no power or cables for it")
@@ -46,7 +46,7 @@ def find_edits(reading: Reading, file: str) -> Edits:
     before = planned.loc[drawn.own].set_axis(drawn.index)
     edits.unnamed = int((drawn.name == "").sum())
     renamed = (drawn.name != "") & (drawn.row != drawn.own)
-    edits.renamed = dict(zip(before.rack[renamed], map(printable, drawn.name[renamed]), strict=True))
+    edits.renamed = dict(zip(before.rack[renamed], map(encodable, drawn.name[renamed]), strict=True))
     factors = drawn[["width_factor", "depth_factor"]].to_numpy(float)
     resized = ~np.isclose(factors, np.median(factors) if len(drawn) else 1, rtol=TOLERANCE_SIZE, atol=0).all(axis=1)
     for name in before.rack[resized | ((drawn.block != before.block) & (drawn.block != ""))]:

@@ -35,7 +35,8 @@ class Purchase:
     def __mul__(self, times: float) -> "Purchase":
         if times in (0, 1):
             return self if times else Purchase()
-        return Purchase(tuple(Line(*line[:2], line.quantity * times, *line[3:]) for line in self.lines))
+        lines = (Line(one.asset, one.item, one.quantity * times, *one[3:]) for one in self.lines)
+        return Purchase(tuple(lines))
 
     @cached_property
     def usd_by_asset(self) -> dict[str, float]:

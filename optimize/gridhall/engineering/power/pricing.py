@@ -23,7 +23,7 @@ def merged(purchases: Iterable[Purchase]) -> Purchase:
     for asset, item, count, unit, usd, mark, package in total(purchases).lines:
         key = asset, item, unit, usd, mark, package
         quantities[key] = quantities.get(key, 0) + count
-    return Purchase(tuple(Line(*key[:2], count, *key[2:]) for key, count in quantities.items()))
+    return Purchase(tuple(Line(key[0], key[1], count, *key[2:]) for key, count in quantities.items()))
 
 
 def installed(basis: Basis, equipment: Purchase) -> Purchase:

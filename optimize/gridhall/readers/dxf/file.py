@@ -23,7 +23,7 @@ from ezdxf.lldxf.tagger import binary_tags_loader
 from gridhall.errors import InputError
 from gridhall.readers.dxf.marks import SIMPLIFY
 from gridhall.readers.gis import limits
-from gridhall.readers.gis.features import printable
+from gridhall.readers.gis.features import encodable
 
 ANNOTATIONS = {
     *("TEXT", "MTEXT", "ATTDEF", "ATTRIB", "DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION"),
@@ -120,7 +120,7 @@ class DxfFile:
             # Its line numbers count only what was parsed.
             cause = re.sub(r" (at|near) line:? \d+", "", " ".join(str(error)[:150].split()))
             raise InputError(
-                f"{name}: not a DXF file, or a damaged one ({printable(cause or 'it ends too soon')}). "
+                f"{name}: not a DXF file, or a damaged one ({encodable(cause or 'it ends too soon')}). "
                 "Open it in a CAD program, run AUDIT and save it as DXF again."
             ) from None
 

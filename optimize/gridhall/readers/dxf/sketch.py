@@ -16,7 +16,7 @@ from gridhall.readers.dxf.file import ANNOTATIONS, DxfFile
 from gridhall.readers.dxf.marks import SIMPLIFY, Mark, Sketch, Stroke
 from gridhall.readers.dxf.units import UNIT_OF_CODE
 from gridhall.readers.gis import limits
-from gridhall.readers.gis.features import printable
+from gridhall.readers.gis.features import encodable
 from gridhall.readers.gis.limits import Budget
 
 BACKDROPS = {"XLINE", "RAY", "IMAGE", "WIPEOUT", "OLE2FRAME", "PDFUNDERLAY", "DWFUNDERLAY", "DGNUNDERLAY"}
@@ -33,7 +33,7 @@ class DxfDrawing:
         self.units = UNIT_OF_CODE.get(self.document.header.get("$INSUNITS", 0))
         names = [str(layer.dxf.name) for layer in self.document.layers] + self._source.layers
         names += [_layer_of(entity) for block in self.document.blocks for entity in block]
-        self.layers = {name.casefold(): printable(name) for name in reversed(names)}
+        self.layers = {name.casefold(): encodable(name) for name in reversed(names)}
         shaped = [_layer_of(entity) for entity in self.document.modelspace() if entity.dxftype() not in ANNOTATIONS]
         self.drawn_layers = {name.casefold() for name in (*self._source.layers, *shaped)}
 
@@ -47,7 +47,7 @@ class DxfDrawing:
             self._parse(layers)
         walk = _Walk(self, layers, tolerance_m / metres)
         walk.sketch.warnings += [
-            f"{self.file}: it is damaged, and parts may be missing ({printable(complaint[:120])}). Run AUDIT on it."
+            f"{self.file}: it is damaged, and parts may be missing ({encodable(complaint[:120])}). Run AUDIT on it."
             for complaint in self.complaints[:3]
         ]
         scale = np.diag([metres, metres, metres, 1])
@@ -170,9 +170,9 @@ class _Walk:
 
     def _note_unread(self, layer: str, what: str) -> None:
         if layer in self.layers:
-            self.sketch.unread[layer][printable(what)] += 1
+            self.sketch.unread[layer][encodable(what)] += 1
         else:
             self._warn(f"a {what} on layer {self.drawing.layers.get(layer, layer)} is not read; it may hold columns.")
 
     def _warn(self, text: str) -> None:
-        self.sketch.warnings.append(printable(f"{self.file}: {text}"))
+        self.sketch.warnings.append(encodable(f"{self.file}: {text}"))

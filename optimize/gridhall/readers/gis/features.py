@@ -54,9 +54,9 @@ def plain_value(value: object) -> object:
         return None
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63):
         return value
-    return printable(str(value)).strip() or None
+    return encodable(str(value)).strip() or None
 
 
-def printable(text: str) -> str:
+def encodable(text: str) -> str:
     """Text that can be written again: JSON and DXF escapes can spell half a character."""
     return text if text.isascii() else text.encode(errors="replace").decode()

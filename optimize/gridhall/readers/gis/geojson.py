@@ -7,7 +7,7 @@ import shapely
 
 from gridhall.errors import InputError
 from gridhall.readers.gis import limits
-from gridhall.readers.gis.features import Features, GisReading, plain_value, printable
+from gridhall.readers.gis.features import Features, GisReading, encodable, plain_value
 from gridhall.readers.gis.shapes import gathered, line_from, polygon_from
 from gridhall.text import decode
 
@@ -31,7 +31,7 @@ def read_geojson(data: bytes, layer: str, reading: GisReading) -> list[Features]
         try:
             is_feature = member.get("type", "Feature") == "Feature"
             properties = (member.get("properties") if is_feature else None) or {}
-            features.rows.append({printable(key): plain_value(value) for key, value in properties.items()})
+            features.rows.append({encodable(key): plain_value(value) for key, value in properties.items()})
             features.shapes.append(_shape(member.get("geometry") if is_feature else member, reading, 0))
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError, shapely.errors.ShapelyError):
             raise InputError(

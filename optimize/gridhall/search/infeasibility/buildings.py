@@ -8,12 +8,13 @@ import pyomo.core as pyo
 
 from gridhall.design.blocks import Housing, house
 from gridhall.design.buildings import Buildings
-from gridhall.design.fills import Hall, bare_fill, hall_floor, over_limit, pods_text, too_heavy
+from gridhall.design.fills import Hall, bare_fill, hall_floor
 from gridhall.design.floors import FloorBook
+from gridhall.design.hall_limits import over_limit, pods_text, too_heavy
 from gridhall.design.halls import of_size
 from gridhall.design.option import Option
 from gridhall.design.placing import HallKind, Slot
-from gridhall.design.site_works import plot_for
+from gridhall.design.site_brief import plot_for
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.geometry.site.annex import bays_held
 from gridhall.geometry.site.block import Block

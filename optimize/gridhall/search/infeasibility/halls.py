@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from gridhall.design.fills import Hall, hall_floor, no_space, over_limit, pods_text, switch_blocks
+from gridhall.design.fills import Hall, hall_floor, switch_blocks
 from gridhall.design.floors import FloorBook
+from gridhall.design.hall_limits import no_space, over_limit, pods_text
 from gridhall.design.option import Option
 from gridhall.engineering.fabric.cables import CableStock
 from gridhall.engineering.unbuildable import Unbuildable
