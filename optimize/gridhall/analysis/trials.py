@@ -41,8 +41,8 @@ class Trial:
         self._runner, self._search = runner, search
         self.has_plan = search.best is not None
         self.site = search.best.sites if search.best else ""
-        self.cost_usd = search.best.cost_usd if search.best else math.inf
-        self.bound_usd = min(search.bound_usd, self.cost_usd)
+        self.cost_usd = float(search.best.cost_usd) if search.best else math.inf
+        self.bound_usd = min(float(search.bound_usd), self.cost_usd)
         if self.has_plan:
             self.status = "optimal" if search.is_settled else "feasible"
         else:

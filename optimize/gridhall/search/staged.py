@@ -41,7 +41,7 @@ def search_staged(search: Search) -> None:
                 return
 
     for bound_usd in best_first(search, [*branches(search, steps), *cluster_branches(search)]):
-        search.bound_usd = bound_usd
+        search.bound_usd = float(bound_usd)
 
 
 def _rising_bounds_usd(search: Search, option: Option, bounds_usd: list[float]) -> Iterator[float]:

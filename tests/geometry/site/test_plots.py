@@ -104,9 +104,10 @@ def test_the_works_of_a_pad_are_the_three_sides_that_it_does_not_share():
     assert (sum(piece.plots_m2 for piece in pieces), sum(piece.fence_m for piece in pieces)) == (60 * 40, 2 * 70)
 
 
-def test_ducts_are_the_two_edges_of_a_corridor():
+@pytest.mark.parametrize("wrapped", [lambda shape: shape, lambda shape: shapely.MultiPolygon([shape])])
+def test_ducts_are_the_two_edges_of_a_corridor(wrapped):
     corridor = shapely.LineString([(5, 5), (50, 5), (50, 45)]).buffer(2, cap_style="flat", join_style="mitre")
-    inner, outer = along_roads(box(40, 40, 60, 60), box(0, 0, 10, 10), corridor)
+    inner, outer = along_roads(box(40, 40, 60, 60), box(0, 0, 10, 10), wrapped(corridor))
     assert list(inner.coords) == [(10, 7), (48, 7), (48, 40)]
     assert list(outer.coords) == [(10, 3), (52, 3), (52, 40)]
 

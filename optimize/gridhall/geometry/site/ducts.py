@@ -17,9 +17,8 @@ def along_roads(
     home: shapely.Geometry, hall: shapely.Geometry, corridor: shapely.Geometry
 ) -> tuple[shapely.LineString, shapely.LineString] | None:
     """The two edges of a corridor that starts inside the hall and ends inside the home."""
-    if corridor.geom_type != "Polygon":
-        return None
-    outside = corridor.exterior.difference(shapely.union_all([home, hall]))
+    whole = max(shapely.get_parts(corridor), key=shapely.area)  # a union may be a collection, even of one
+    outside = whole.exterior.difference(shapely.union_all([home, hall]))
     edges = []
     for edge in shapely.get_parts(shapely.line_merge(outside)):
         for line in (edge, edge.reverse()):
