@@ -34,6 +34,16 @@ def test_halls_without_a_place_stand_apart(tmp_path):
     assert east.footprint.distance(west.footprint) == pytest.approx(30)
 
 
+def test_their_places_do_not_hang_on_the_order_of_rows(tmp_path):
+    header, east = SHELL.strip().splitlines()
+    places = []
+    for number, rows in enumerate(([east, "Birch,West,600,3,20"], ["Birch,West,600,3,20", east])):
+        (folder := tmp_path / str(number)).mkdir()
+        halls = read(folder, **offered("\n".join([header, *rows]))).site("Birch").halls
+        places.append({hall.name: (hall.x_m, hall.y_m) for hall in halls})
+    assert places[0] == places[1]
+
+
 def test_an_assumed_floor_load_earns_a_warning(tmp_path):
     study = read(tmp_path, **offered(SHELL.replace(",20", ",")))
     assert study.site("Birch").halls[0].floor_kpa == study.hall.floor_kpa

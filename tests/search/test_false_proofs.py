@@ -9,6 +9,7 @@ import gridhall
 from gridhall.design.least_noise import least_noise_dba
 from gridhall.search import highs, screening
 from gridhall.search.infeasibility import buildings as refusals
+from gridhall.search.options import open_buildings, open_options
 from gridhall.search.watch import Watch
 from tests.soak.random_studies import random_draft
 from tests.support.searches import plan_from, planned, searched
@@ -90,3 +91,21 @@ def test_a_designs_bound_allows_for_a_small_core_that_changes_its_halls_power_bl
     monkeypatch.setattr(screening, "design_bound_usd", compared)
     searched(random_draft(38).load(tmp_path / "study"))
     assert over_usd and not any(usd > 1 for usd in over_usd)
+
+
+def test_the_pad_of_a_forbidden_hall_is_not_filled_with_engines():
+    """Gas is too dear to burn, so allowing it changes nothing."""
+    gas = {"onsite_gas_mw": 1, "gas_usd_per_mmbtu": 90}
+    forbids = [{"site": "Birch", "hall": "H1"}]
+    without, beside = (planned(small_study(2, site, forbids=forbids)).summary for site in ({}, gas))
+    assert beside.check.passed
+    assert beside.pv_cost_usd == pytest.approx(without.pv_cost_usd)
+
+
+def test_spines_with_no_place_in_their_hall_rule_out_only_that_option():
+    """The hub is pinned in the corner, where an aisle must be."""
+    hall = {"hub_x_m": 0.1, "hub_y_m": 0.1}
+    search = searched(small_study(4, {"land_ha": 5, "halls": [make_hall("East", 24, 16)]}, hall=hall))
+    assert plan_from(search).summary.check.passed
+    sharing = [option for option in open_options(search) if option.shares_spines and option.top_hall == "H1"]
+    assert sharing and not any(open_buildings(search, option) for option in sharing)

@@ -37,7 +37,8 @@ def _of_tables(draft, chance):
     factor, sooner = chance.pick(1.2, 2, 10), _moved(-chance.pick(1, 3, 12))
     for site, feed in sorted({(row["site"], row["feed"]) for row in draft.feeds}):
         steps = [row for row in draft.feeds if (row["site"], row["feed"]) == (site, feed)]
-        if not any(row.get("min_billed_share") for row in steps):  # or more of it would raise the least bill
+        is_charged = any(term["site"] == site and term["per"] == "contracted-kw-month" for term in draft.terms)
+        if not (is_charged or any(row.get("min_billed_share") for row in steps)):  # or more of it would cost more
             yield "supply", partial(_set, steps, "total_mw", lambda mw: mw * factor)
         yield "feed dates", partial(_set, steps, "ready", sooner)
     for site in draft.sites:

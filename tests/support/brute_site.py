@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gridhall.design.machines import battery_containers
-from gridhall.design.noise import block_noise, tenant_noise
+from gridhall.design.noise import block_noise, pad_noise
 
 
 def monthly_usd(option, bought):
@@ -33,7 +33,7 @@ def works_usd(option, buildings, halls, mix, engines):
         return math.inf
     if site.max_noise_dba is not None:
         heard = sum(block_noise(works, place.user, housing) for place, housing in blocks)
-        heard = heard + sum(tenant_noise(works, use, pad) for use, pad in yards)
+        heard = heard + sum(pad_noise(works, use, pad) for use, pad in yards)
         if heard.max() > 10 ** (site.max_noise_dba / 10):
             return math.inf
     bought = [(works.pieces[piece], 1) for piece in pieces] + [(works.pad_feeders(*yard), 1) for yard in yards]

@@ -51,7 +51,10 @@ class Buildings:
         """Those that no hall has to itself, in the order in which plain halls, gas engines and batteries take them."""
         own = {user for kind in self.kinds if kind.hall.name for _, user in kind.slots}
         own |= {place.user for place in self.from_the_start}
+        plain = [pad for kind in self.kinds if not kind.hall.name for _, pad in kind.slots if isinstance(pad, int)]
         pads = range(self.works.pads if self.works else 0)
+        # The pad of a forbidden hall stays empty, or a later hall would have to fill it with engines.
+        own |= {pad for pad in pads if plain and pad not in plain and pad < plain[-1]}
         return [
             pad
             for pad in pads

@@ -25,11 +25,12 @@ def machine(catalog: Catalog, kind: str, rating: float, footprint: str = "", nam
 
 
 def _line_up(catalog: Catalog, kind: str, rating: float) -> Machine:
-    """One that is too long for its room is folded into rows, with aisles between them."""
+    """One that is too long for its room is folded into rows, with aisles between them. None is under a cabinet."""
     one = machine(catalog, kind, rating)
     rows = ceil_div(one.width_m, catalog.block_rules[STANDARD].longest_line_up_m)
     depth_m = rows * one.depth_m + (rows - 1) * one.clear_m
-    return one._replace(width_m=math.ceil(100 * one.width_m / rows - 1e-6) / 100, depth_m=round(depth_m, 2))
+    width_m = max(math.ceil(100 * one.width_m / rows - 1e-6) / 100, catalog.cabinets[STANDARD].width_m)
+    return one._replace(width_m=width_m, depth_m=round(depth_m, 2))
 
 
 @cached(256)

@@ -22,7 +22,7 @@ def block_noise(works: SiteWorks, user: User, housing: Housing) -> NDArray[np.fl
     return own - block_noise(works, user, housing.standing) if housing.standing else own
 
 
-def tenant_noise(works: SiteWorks, use: str, pad: int) -> NDArray[np.float64]:
+def pad_noise(works: SiteWorks, use: str, pad: int) -> NDArray[np.float64]:
     """As if the pad were as full as the campus could make it."""
     plant, plot = works.pad_plants[use], works.net.layout.pads[pad]
     return _noise(works, plot, yard_spots(plant.machine, min(plant.per_pad, plant.most), plot.envelope), 0)

@@ -186,6 +186,8 @@ class Placer:
     def kind(self, hall: Hall, slots: Sequence[Slot], survey: Survey) -> HallKind:
         """Floors that are not surveyed may yet prove impossible."""
         option, book = self.option, self.book
+        if option.shares_spines and not self.top:  # their hall has no place for them, and gives that as the reason
+            return HallKind(hall, tuple(slots), {}, {}, hall.holds_top, self.place, None)
         slots = [one for one in self._offered(hall, slots) if hall.is_listed or (self.net and self.net.plots(one[1]))]
         found, housings = dict[Fill, dict[HallPlace, Floor]](), dict[Fill, Housing]()
         alike: dict[Floor, dict[HallPlace, Floor]] = {}  # most fills differ in their number of pods alone

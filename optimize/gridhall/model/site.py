@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gridhall.design.noise import block_noise, tenant_noise
+from gridhall.design.noise import block_noise, pad_noise
 from gridhall.design.site_works import SiteWorks, battery_pads
 from gridhall.engineering.money.bill import package_usd
 from gridhall.geometry.site.network import User
@@ -70,7 +70,7 @@ def add_site(campus: CampusModel) -> None:
     campus.in_use |= {user: total(counts) for user, counts in wings.items()}
     for place, housing in campus.buildings.from_the_start.items():
         campus.in_use |= dict.fromkeys(works.users(place.user, housing), chosen)
-    yards = list(_add_tenants(campus, works)) if campus in campus.clusters else []
+    yards = list(_add_pad_plants(campus, works)) if campus in campus.clusters else []
     reached = list(variables(campus.block, "reached", range(works.pads), most=1).values())
     for pad, taken in enumerate(reached):
         campus.require("pads", taken >= campus.in_use.get(pad, 0) + total(one for _, at, one in yards if at == pad))
@@ -85,7 +85,7 @@ def add_site(campus: CampusModel) -> None:
     )
     if campus.option.site.max_noise_dba is not None:
         campus.noise = [(block_noise(works, place.user, housing), count) for place, housing, count in campus.blocks]
-        campus.noise += [(tenant_noise(works, use, pad), one) for use, pad, one in yards]
+        campus.noise += [(pad_noise(works, use, pad), one) for use, pad, one in yards]
 
 
 def add_land(campus: CampusModel) -> None:
@@ -112,7 +112,7 @@ def _any_of(campus: CampusModel, number: int, users: tuple[User, ...], reached: 
     return built
 
 
-def _add_tenants(campus: CampusModel, works: SiteWorks) -> Iterator[tuple[str, int, Term]]:
+def _add_pad_plants(campus: CampusModel, works: SiteWorks) -> Iterator[tuple[str, int, Term]]:
     """Gas engines take the pads after the plain halls', and batteries the next. Yields whether each has each pad."""
     block, pads = campus.block, campus.buildings.open_pads
     before = [campus.in_use.get(pad, 0) for pad in pads]

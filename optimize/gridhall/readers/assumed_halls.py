@@ -25,7 +25,7 @@ def rectangle(area_m2: float, rules: FloorRules) -> dict[str, Any]:
 
 
 def set_apart(halls: Sequence[ListedHall], unplaced: Collection[str]) -> list[ListedHall]:
-    """Stands the unplaced halls in a row from south to north: north of the others, or else about the site's middle."""
+    """Stands the unplaced halls in a row, by name from south to north: beyond the others, or about the middle."""
     boxes = {hall.name: hall.footprint.bounds for hall in halls if hall.name in unplaced}
     others = shapely.GeometryCollection([hall.footprint for hall in halls if hall.name not in unplaced])
     if others.is_empty:
@@ -33,7 +33,7 @@ def set_apart(halls: Sequence[ListedHall], unplaced: Collection[str]) -> list[Li
     else:
         x_m, y_m = others.centroid.x, others.bounds[3] + APART_M
     places = {}
-    for name, (west, south, east, north) in boxes.items():
+    for name, (west, south, east, north) in sorted(boxes.items()):
         places[name] = {"x_m": round(x_m - (west + east) / 2, 1), "y_m": round(y_m - south, 1)}
         y_m += north - south + APART_M
     return [hall.model_copy(update=places.get(hall.name)) for hall in halls]
