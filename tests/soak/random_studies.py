@@ -8,6 +8,7 @@ from tests.soak.random_sites import UNLIMITED, Chance, add_sites
 from tests.support.studies import SMALL_POD, SMALL_PODS
 
 WITH_DEALS, AT_REAL_SIZE = 1000, 2000  # the first seed of each
+WITH_ODDITIES = 350  # and of those in each later thousand
 EQUIPMENT = {
     "racks": {"gb300-nvl72": SMALL_POD, "gb200-nvl72": SMALL_POD | {"nic_gbps": 800}},
     "switches": SMALL_PODS["switches"] | {"narrow": {"like": "q3400", "ports": 36, "price_usd": 90_000, "max_kw": 3}},
@@ -42,6 +43,8 @@ def random_draft(seed):
         variants.grow(draft, Chance(f"size {seed}"))
     if seed >= WITH_DEALS:
         variants.add_particulars(draft, Chance(f"particulars {seed}"))
+        if seed % 1000 >= WITH_ODDITIES:
+            variants.add_oddities(draft, Chance(f"oddities {seed}"))
     return draft
 
 

@@ -75,6 +75,34 @@ def add_particulars(draft, chance):
         document["equipment"]["racks"]["gb300-nvl72"]["available"] = "2030-03" if "late" in document else "2029-06"
 
 
+def add_oddities(draft, chance):
+    """Halls known by area alone, pinned hubs, a colo's own plant, and figures that are mostly left as they are."""
+    document, pick = draft.document, chance.pick
+    has_racks = {(one["site"], one["hall"]) for one in draft.installed}
+    for hall in draft.halls:
+        hall |= dict.fromkeys(("area_m2", "cooling", "redundancy", "hub_x_m", "hub_y_m"), "")
+        hall["rows_deg"] = chance.rarely("", 0, 90)
+        if chance.random() < 0.4 and (hall["site"], hall["hall"]) not in has_racks:
+            drawn = ("drawing", "outline_layer", "obstacle_layers", "units", "x_m", "rotation_deg")
+            hall |= dict.fromkeys(drawn, "") | {"area_m2": pick(120, 200, 400)}
+        else:
+            hall |= chance.rarely({}, {"hub_x_m": 6, "hub_y_m": 3})
+        if hall["service"] == "colo" and pick(False, True):
+            hall |= {kind: chance.choice(document["choices"][kind]) for kind in ("cooling", "redundancy")}
+    for site in draft.sites:
+        parcel = draft.parcels.get(site["site"])
+        point = chance.choice(parcel.exterior.coords) if parcel else (site["lon"] + 0.001, site["lat"])
+        site["utility_lon"], site["utility_lat"] = pick(("", ""), ("", ""), point)
+        site |= {"fibre_km": pick(0, 3), "setback_m": pick(15, 15, 0, 5), "fit_out_months": pick(6, 0, 12)}
+        site["property_tax_abatement_years"] = pick(1, 2.5, 10)
+    for term in draft.terms:
+        term["escalation"] = 0 if term["per"] == "once" else pick(0, 0, 0.03)
+    document["power"] |= {"ups_minutes": pick(5, 1, 15), "fuel_hours": pick(24, 72)}
+    document["storage"] |= chance.rarely({}, {"dataset_tb": 0}, {"dataset_tb": 3000})
+    if "length_m" in document["hall"]:
+        document["hall"] |= chance.rarely({}, {"hub_x_m": 5, "hub_y_m": 3})
+
+
 def _tariff(usd_per_mwh):
     """Summer afternoons cost three times as much, and have a demand charge of their own."""
     by_month = [[int(5 <= month < 9 and 12 <= hour < 20) for hour in range(24)] for month in range(12)]
