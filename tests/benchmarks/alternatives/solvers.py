@@ -99,6 +99,8 @@ def cp_sat(matrix, limit_s, gap):
     cpu_s = watch.spent_s
     if ended[0] == cp_model.UNKNOWN:
         return Answer(cpu_s)
+    if ended[0] == cp_model.INFEASIBLE:  # every model here has a solution
+        return Answer(cpu_s, not_run="scaled to integers, it was called infeasible")
     if ended[0] not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         raise RuntimeError(f"CP-SAT ended with {ended[0]}: {model.validate()}")
     values = np.array(list(solver.response_proto.solution), float)

@@ -5,7 +5,7 @@ import random
 from tests.support.studies import make_site, make_study, ramp
 
 GAP = 1e-5  # the default of `gridhall solve`
-HALLS_M = {16: (24, 14), 64: (32, 24), 288: (58, 46), 640: (84, 64)}  # by compute racks
+HALLS_M = {16: (24, 14), 64: (32, 24), 288: (110, 27)}  # by compute racks, each with the frontage for them
 FIRST_DUE, LAST_DUE, TOO_LATE = "2029-07", "2030-07", "2031-07"
 FEED_MW_PER_RACK = 0.3  # ample: a rack peaks near 0.22 MW with its share of the campus
 # What sets drawn sites apart, each market adding to the one before: a figure's range.

@@ -85,8 +85,6 @@ def ratio_text(racks, found, limit_s):
     for title, routes in (("of the whole study", same_study), ("if it is told the site and design", general)):
         if routes:
             best = min(routes.values(), key=lambda answer: answer.counted_s(limit_s))
-            lines.append(
-                f"At {racks} racks, `staged` is {best.counted_s(limit_s) / staged_s:.0f} times as fast as the best "
-                f"general route {title}{'' if best.is_proven else ', which counts at its limit'}."
-            )
+            ratio = f"{'' if best.is_proven else 'at least '}{best.counted_s(limit_s) / staged_s:.2g}"
+            lines.append(f"At {racks} racks, the best general route {title} takes {ratio} times as long as `staged`.")
     return "\n".join(lines)
