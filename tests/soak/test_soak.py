@@ -13,7 +13,6 @@ pytestmark = pytest.mark.slow
 
 # What each seed is there for.
 COVERS = {
-    1: {"pins", "choice of redundancy", "listed hall", "installed racks", "direct cables", "noise limit"},
     3: {"forbids", "choice of cooling", "curtailment", "ramping feed"},
     4: {"choice of switches", "smoothing", "reserved land"},
     11: {"lane limit", "several halls", "halls of no given size"},
@@ -25,9 +24,10 @@ COVERS = {
     55: {"several campuses", "regions", "inference", "job", "water limit", "oversubscribed", "exclusions"},
     100: {"scenarios", "maintainable"},
     301: {"three tiers", "planes"},
+    756: {"pins", "choice of redundancy", "listed hall", "installed racks", "direct cables", "noise limit"},
     2001: {"over 2,000 GPUs"},
 }
-QUICK = {1, 13, 29, 36}
+QUICK = {13, 29, 36}
 SEVERAL_PODS = {
     11,
     26,

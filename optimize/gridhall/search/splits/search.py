@@ -138,7 +138,7 @@ class SplitSearch:
 
     def _screened(self, keys: list[tuple[str, Share]]) -> list[Column]:
         keys = [key for key in keys if key[1][-1] < self.rules.demand_gpus[-1] or not self.allows_one_campus]
-        self.watch.report(f"screening {len(keys)} shares; {self._progress}")
+        self.watch.report(f"screening shares, {len(keys)} in all; {self._progress}")
         self.columns.screen(keys)
         columns = [self.columns.known[key] for key in sorted(keys, key=lambda key: key[1][-1])]
         for column in columns if self.search.method == "whole" else ():
