@@ -13,8 +13,9 @@ LARGEST_MODEL_GPUS = 2000  # whose `whole` model is written
 def export(plan, folder, _, chance):
     is_small = plan.study.demand[-1].total_gpus <= LARGEST_MODEL_GPUS
     format = chance.choice([name for name in FORMATS if is_small or name not in ("mps", "lp")])
-    if not all(path.stat().st_size for path in gridhall.export(plan, format, folder) or [None]):
-        yield f"{format} wrote an empty file"
+    paths = gridhall.export(plan, format, folder)
+    if not (paths and all(path.stat().st_size for path in paths)):
+        yield f"{format} wrote nothing, or an empty file"
 
 
 def replan(plan, folder, limit_s, chance):

@@ -25,7 +25,7 @@ def machine(catalog: Catalog, kind: str, rating: float, footprint: str = "", nam
 
 
 def _line_up(catalog: Catalog, kind: str, rating: float) -> Machine:
-    """One that is too long for its room is folded into rows, with aisles between them. None is under a cabinet."""
+    """At least as wide as a cabinet. One that is too long for its room is folded into rows, with aisles between."""
     one = machine(catalog, kind, rating)
     rows = ceil_div(one.width_m, catalog.block_rules[STANDARD].longest_line_up_m)
     depth_m = rows * one.depth_m + (rows - 1) * one.clear_m

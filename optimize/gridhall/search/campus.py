@@ -41,7 +41,7 @@ class Solved(NamedTuple):
 
 def solve_jointly(search: Search, option: Option, buildings: Buildings) -> Iterator[float]:
     """All scenarios in one model. Yields rising bounds, and keeps the plan if it is the best so far."""
-    gap = 1 if search.any_plan and search.cutoff_usd == math.inf else search.inner_gap
+    gap = 1 if search.any_cost_will_do else search.inner_gap
     steps = _Solving(
         search, search.watch, option.joint_scenarios, buildings, gap, lambda: search.enough_usd, None
     ).steps()

@@ -91,9 +91,13 @@ class Search:
         return min(self.cutoff_usd, self.best.cost_usd if self.best else math.inf)
 
     @property
+    def any_cost_will_do(self) -> bool:
+        return self.any_plan and self.cutoff_usd == math.inf
+
+    @property
     def slack(self) -> float:
         """How far above the lowest bound a branch may be and still go on. As time runs out, a good plan comes first."""
-        if self.any_plan and self.cutoff_usd == math.inf:
+        if self.any_cost_will_do:
             return math.inf
         left_s, hurry_s = self.watch.left_s, self.watch.hurry_s
         is_wanting = self.cutoff_usd == math.inf and self.best_usd > self.bound_usd * (1 + 2 * HURRIED_SLACK)

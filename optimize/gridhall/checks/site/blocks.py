@@ -8,6 +8,7 @@ import shapely
 
 from gridhall.checks.layout.rooms import touching
 from gridhall.checks.site.drawn import SLACK_M, DrawnSite, judged, shapes, shrunk
+from gridhall.engineering.site import is_placed
 from gridhall.plan.result import Fault, Plan
 
 RULES = ("frontage",)
@@ -34,7 +35,7 @@ def _block_faults(drawn: DrawnSite) -> Iterator[str]:
                 yield f"room {room} is not inside building {name}"
         if is_new and hall in drawn.halls:
             yield from _wall_faults(drawn, hall, building)
-        if hall in drawn.halls and drawn.site.parcel.intersects(drawn.halls[hall]):  # or its place is not known
+        if hall in drawn.halls and is_placed(drawn.site, drawn.halls[hall]):
             yield from _reach_faults(drawn, hall)
     rooms = drawn.rows("hall", "core-room", "room")
     inner, names = shrunk(shapes(rooms)), rooms["name"].to_numpy()

@@ -55,11 +55,10 @@ def annex_plots(
 def _longest(ground: Ground, brief: AnnexBrief, hall: shapely.Geometry, most_m: float) -> Plot | None:
     """Of up to this length, and as near as can be. Its rooms face the hall, and its generators are within reach."""
     tiles, across = ground.tiles, in_whole_tiles(ground.tiles, brief.plot)
-    away_m = _away_m(tiles, hall, brief.reach_m if brief.hall else math.inf)
+    reach_m = brief.reach_m if brief.hall else math.inf
+    away_m = _away_m(tiles, hall, reach_m)
     rows = [(across.below_m + y_m) / tiles.size_m for y_m in (0, brief.generators_m)]
-    near = [
-        _in_reach(away_m, brief.reach_m if brief.hall else math.inf, across, rows, turns, tiles) for turns in range(4)
-    ]
+    near = [_in_reach(away_m, reach_m, across, rows, turns, tiles) for turns in range(4)]
 
     def places(length: int) -> list[tuple[Plot, Mask]]:
         envelope = across._replace(length_m=length * tiles.size_m)

@@ -46,8 +46,8 @@ class Columns:
         return self.known[site, share]
 
     def screen(self, keys: Sequence[tuple[str, Share]]) -> None:
-        """Sizes share designs, so each core starts from its own end of them."""
-        search, new = self.search, sorted((key for key in keys if key not in self.known), key=lambda key: key[1][-1])
+        """Give them in order of size: sizes share designs, and each core starts from its own end."""
+        search, new = self.search, [key for key in keys if key not in self.known]
 
         def bound_usd(site: str, share: Share) -> float:
             return least_bound_usd(search.within(campus_study(search.study, site, share), counts=Counter()))

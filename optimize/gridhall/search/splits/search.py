@@ -136,11 +136,16 @@ class SplitSearch:
                 return listed, [wider]
             listed = [capacity for capacity in usable if capacity.site in names]
 
+    def _of_splits(self, keys: list[tuple[str, Share]]) -> list[tuple[str, Share]]:
+        """Those that the ordinary search does not cover, the smallest first."""
+        own = (key for key in keys if key[1][-1] < self.rules.demand_gpus[-1] or not self.allows_one_campus)
+        return sorted(own, key=lambda key: key[1][-1])
+
     def _screened(self, keys: list[tuple[str, Share]]) -> list[Column]:
-        keys = [key for key in keys if key[1][-1] < self.rules.demand_gpus[-1] or not self.allows_one_campus]
+        keys = self._of_splits(keys)
         self.watch.report(f"screening shares, {len(keys)} in all; {self._progress}")
         self.columns.screen(keys)
-        columns = [self.columns.known[key] for key in sorted(keys, key=lambda key: key[1][-1])]
+        columns = [self.columns.known[key] for key in keys]
         for column in columns if self.search.method == "whole" else ():
             self.watch.tick()
             if not column.settled:
@@ -149,12 +154,12 @@ class SplitSearch:
 
     def _bounded(self, keys: list[tuple[str, Share]]) -> list[Column]:
         """Where the campuses are small, each final size is priced once, which bounds every way of growing to it."""
-        keys = [key for key in keys if key[1][-1] < self.rules.demand_gpus[-1] or not self.allows_one_campus]
+        keys = self._of_splits(keys)
         finals, scale = {(site, share[-1]) for site, share in keys}, rack_scale(self.study)
         if len(finals) == len(keys) or sum(scale.racks(gpus) for _, gpus in finals) > MOST_FINAL_RACKS:
             return self._screened(keys)
         columns = []
-        for number, (site, share) in enumerate(sorted(keys, key=lambda key: key[1][-1]), 1):
+        for number, (site, share) in enumerate(keys, 1):
             self.watch.report(f"bounding share {number} of {len(keys)}; {self._progress}")
             self.watch.tick()
             # Gas for installed racks may save money, so there an open campus can cost less than one that waits.
