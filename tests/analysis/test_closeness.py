@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from gridhall.analysis.closeness import with_closeness
-from gridhall.exports.summary import closeness
+from gridhall.exports.sentences.comparison import closeness
 from tests.support import edits
 from tests.support.plans import good_plan
 

@@ -1,5 +1,8 @@
 """`diff` across plans of unlike kinds."""
 
+import math
+from dataclasses import replace
+
 import pytest
 
 import gridhall
@@ -29,6 +32,13 @@ def test_a_change_in_an_unlikely_scenario_is_shown():
     a, b = (doubt.solve(doubt.safe_or_cheap(doubt.slips(0.25, energy_price_factor=factor))) for factor in (2, 3))
     costs = [key for _, key in changes(a, b) if key.startswith("scenarios.") and key.endswith("pv_cost_usd")]
     assert costs == ['scenarios."late".pv_cost_usd']
+
+
+def test_a_feed_of_no_set_size_is_called_unlimited():
+    plan = good_plan()
+    supply = plan.tables["supply"].assign(total_mw=math.inf)
+    _, connected = changes(plan, replace(plan, tables={**plan.tables, "supply": supply}))["decision", "connected"]
+    assert " to unlimited in " in connected
 
 
 def test_no_plan_is_not_a_plan_at_no_cost():

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from gridhall.analysis.fabrics import Unfit, compare_fabrics, fabric
+from gridhall.analysis.fabrics import compare_fabrics, fabric
+from gridhall.analysis.sized_fabric import Unfit
 from gridhall.equipment.catalog import load_catalog
 from gridhall.errors import InputError
 

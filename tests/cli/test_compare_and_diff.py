@@ -6,8 +6,10 @@ import math
 import pytest
 
 import gridhall
-from gridhall.exports.summary import difference, proof, short_dollars
+from gridhall.exports.sentences.comparison import difference
+from gridhall.exports.sentences.summary import proof
 from gridhall.plan.result import Summary
+from gridhall.wording import short_dollars
 from tests.support.study_files import write
 
 SMALL = ("--set", "demand.0.total_gpus=72", "--set", "choices.cooling=liquid-dry", "--set", "choices.switches=q3400")

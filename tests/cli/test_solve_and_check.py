@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gridhall.exports.summary import proof
+from gridhall.exports.sentences.summary import proof
 from gridhall.plan.result import CheckReport, Fault, Summary
 from tests.support import edits
 from tests.support.plans import good_plan

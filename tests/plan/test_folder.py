@@ -206,9 +206,10 @@ def test_no_plan_is_written_only_where_there_is_none(tmp_path, refusal):
     assert contents(tmp_path) == before
 
 
-def test_a_later_format_is_refused_with_the_remedy(tmp_path):
-    (tmp_path / "plan.json").write_text('{"format": 2}')
-    with pytest.raises(gridhall.InputError, match=r"format 2.*Upgrade"):
+@pytest.mark.parametrize("key", ["format", "edition"])
+def test_a_later_format_or_edition_is_refused_with_the_remedy(tmp_path, key):
+    (tmp_path / "plan.json").write_text(f'{{"{key}": 99}}')
+    with pytest.raises(gridhall.InputError, match=rf"{key} 99.*Upgrade"):
         gridhall.read(tmp_path)
 
 

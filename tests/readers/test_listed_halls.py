@@ -4,7 +4,7 @@ import ezdxf
 import pytest
 import shapely
 
-from gridhall.readers.halls import misplaced_halls
+from gridhall.readers.hall_places import misplaced_halls
 from gridhall.study.halls import ListedHall
 from tests.support.studies import make_site
 from tests.support.study_files import JAN_2028, SITES, faults, read, said, with_columns

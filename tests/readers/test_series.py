@@ -80,7 +80,7 @@ def test_faulty_weather(tmp_path):
 
 def test_a_far_station_and_a_site_without_weather_earn_warnings(tmp_path):
     study = read(tmp_path, sites=with_columns(SITES, weather=["year.epw", ""]), files=epw(station="31.6,-93.5"))
-    assert said(study.warnings, "1,112 km")  # ten degrees of 111.2 km
+    assert said(study.warnings, "1,110 km")  # ten degrees of 111.0 km, as they are at 36 north
     assert said(study.warnings, "standard climate", '"Birch"')
 
 

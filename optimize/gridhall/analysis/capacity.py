@@ -8,7 +8,7 @@ from gridhall.analysis.trials import with_section
 from gridhall.design.cluster import rack_worth
 from gridhall.design.equipment import Equipment
 from gridhall.design.family import Family
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.plan.result import Campus, Plan
 from gridhall.runner.runner import Runner

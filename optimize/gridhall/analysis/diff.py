@@ -1,12 +1,13 @@
 """The public `diff`: what changed between two plans."""
 
+import math
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from typing import Any
 
 import pandas as pd
 
-from gridhall.exports.summary_gpus import fleets, physical_names, reference_name
+from gridhall.exports.sentences.gpus import fleets, physical_names, reference_name
 from gridhall.plan.result import Plan
 from gridhall.plan.shown import shown_plans
 from gridhall.runner.files import read
@@ -116,7 +117,7 @@ def _campus(plan: Plan, by_cluster: bool) -> Flat:
 
 
 def _feed_steps(steps: pd.DataFrame, month: str) -> str:
-    sizes = ("unlimited" if pd.isna(mw) else f"{mw:g} MW" for mw in steps["total_mw"])
+    sizes = (f"{mw:g} MW" if math.isfinite(mw) else "unlimited" for mw in steps["total_mw"])
     return ", ".join(map("{} to {} in {}".format, steps["feed"], sizes, steps[month]))
 
 

@@ -9,82 +9,25 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from gridhall.analysis.sized_fabric import PROTOCOL_NAMES, CableCount, ShapeCounts, SizedFabric, Unfit
 from gridhall.checks.fabric.wiring import RULES, judge_wiring, leaf_labels
 from gridhall.engineering.fabric.cables import CableStock, cable_stock
 from gridhall.engineering.fabric.dragonfly import dragonfly_switches, size_dragonfly, wire_dragonfly
 from gridhall.engineering.fabric.shapes import fabric_shapes
-from gridhall.engineering.fabric.sizing import FabricShape, ceil_div
+from gridhall.engineering.fabric.sizing import FabricShape
 from gridhall.engineering.fabric.wiring import WiredPod, leaf_names, wire
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD, Catalog, load_catalog
-from gridhall.equipment.entry import Frozen
 from gridhall.errors import InputError
-from gridhall.plan.result import CheckReport, FabricSummary
+from gridhall.plan.result import CheckReport
 from gridhall.study.settings import MAX_GPUS
 from gridhall.wording import closest, listed
 
 TOPOLOGIES = ("leaf-spine", "dragonfly")
-PROTOCOL_NAMES = {"infiniband": "InfiniBand", "ethernet": "RoCE"}
 MOST_NODE_LINKS = 4_000_000  # over all planes; every cable is held in memory
 MOST_PLANES, MOST_RATIO = 8, 64  # as in a study
 DRAGONFLY_GROUP_CUTS = 3  # groups are wired alike but do not merge, so each cut is a flow through the whole graph
-
-
-class CableCount(Frozen):
-    tier: str
-    links: int
-    gbps: int
-    length_m: float  # assumed
-    medium: str
-    cost_usd: float
-
-
-class ShapeCounts(Frozen):
-    """One way to build a leaf-spine fabric within the limit. Counts are over all planes."""
-
-    pod_racks: int
-    leaves: int
-    spines: int
-    cores: int
-    links: int
-    oversubscription: float  # of a full group
-    cost_usd: float
-
-    @property
-    def counts(self) -> tuple[int, ...]:
-        return self.leaves, self.spines, self.cores, self.links
-
-
-class FabricKind(Frozen):
-    topology: str
-    protocol: str
-
-    @property
-    def title(self) -> str:
-        return f"{PROTOCOL_NAMES[self.protocol]} {self.topology}"
-
-
-class SizedFabric(FabricKind, FabricSummary):
-    """Counts are over all planes. Every switch of a dragonfly is a leaf, and its ratio is that of its worst cut."""
-
-    rack: str
-    switch: str
-    gpus: int  # in whole racks
-    groups: int  # of spines or of a dragonfly's switches, in one plane
-    switches: int
-    links: int
-    cables: tuple[CableCount, ...]
-    switch_kw: float
-    cost_usd: float  # switches and cables
-    worst_cut: float | None  # by maximum flow; none where a cut carries nothing
-    check: CheckReport
-    shapes: tuple[ShapeCounts, ...] = ()  # that no other beats in every count; the first and cheapest is this one
-
-
-class Unfit(FabricKind):
-    """A fabric of a comparison that cannot be built."""
-
-    reason: str
 
 
 class _Request(NamedTuple):

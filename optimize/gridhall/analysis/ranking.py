@@ -10,7 +10,7 @@ import pandas as pd
 
 from gridhall.analysis.trials import UNFINISHED, Trial, Trials, alone
 from gridhall.design.sites import is_barred
-from gridhall.exports.summary import difference
+from gridhall.exports.sentences.comparison import difference
 from gridhall.plan.comparison import COMPARISON_COLUMNS
 from gridhall.plan.result import SiteVerdict
 from gridhall.runner.runner import Runner

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gridhall.assembly.money import BuildOrRent
-from gridhall.assembly.running import Running, ready_month
+from gridhall.assembly.running import Running, all_live_month
 from gridhall.design.running import drawn
 from gridhall.plan.clusters import CLUSTER_NAMES
 from gridhall.plan.result import Campus, Cluster, FabricSummary
@@ -37,7 +37,7 @@ def campus_figures(
         redundancy=option.cluster.redundancy,
         survives=option.survive,
         feeds=tuple(name for name, steps in final.stage.feed_steps.items() if steps),
-        ready=month_text(ready_month(periods)),
+        ready=month_text(all_live_month(periods)),
         pue=_pue(final.members),
         generation_mw=gas_steps * option.plants["gas"].step_kw / 1000 if gas_steps else 0,
         fabric=_together([one.fabric for one in clusters]),
@@ -74,7 +74,7 @@ def _cluster(campus: Sequence[Running], number: int, cables: pd.DataFrame, stran
         compute_racks=design.racks,
         pods=design.pods,
         halls=sum(count for fill, count in final.stage.halls.items() if fill.racks),
-        ready=month_text(ready_month(periods)),
+        ready=month_text(all_live_month(periods)),
         it_mw=final.site_load.it_kw / 1000,
         peak_mw=final.peak_kw / 1000,
         pue=_pue([final]),

@@ -15,7 +15,7 @@ from gridhall.assembly.places import standing_halls
 from gridhall.assembly.site import BuiltBlock, BuiltSite
 from gridhall.design.places import HallPlace
 from gridhall.design.site_brief import offices
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.site import heard, listeners
 from gridhall.geometry.site.block import Block
 from gridhall.geometry.site.machines import Box

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gridhall.assembly.money import build_or_rent, monthly_terms_usd, present_terms_usd
 from gridhall.assembly.purchases import cable_charges, cash_of, orders
-from gridhall.assembly.running import ready_month, runnings
+from gridhall.assembly.running import all_live_month, runnings
 from gridhall.assembly.site import BuiltSite
 from gridhall.model.decisions import Decisions
 from gridhall.study.months import month_text
@@ -33,7 +33,7 @@ def outline(decisions: Decisions) -> Outline:
     pv_terms_usd, cash = present_terms_usd(option.study, monthly_terms_usd(periods, bought)), cash_of(option, bought)
     return Outline(
         pv_terms_usd,
-        month_text(ready_month(periods)),
+        month_text(all_live_month(periods)),
         " + ".join(design.rack for design in option.campus.clusters),
         " + ".join(dict.fromkeys(design.cooling for design in option.campus.clusters)),
         option.cluster.redundancy,

@@ -11,7 +11,6 @@ import pandas as pd
 from gridhall.assembly.purchases import bought_steps, growth
 from gridhall.assembly.rollout import BuiltHall
 from gridhall.assembly.site import BuiltSite
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.money.cash import Cash
 from gridhall.engineering.money.lead_times import (
     LeadTimes,
@@ -22,6 +21,7 @@ from gridhall.engineering.money.lead_times import (
     racks_per_month,
     works_months,
 )
+from gridhall.engineering.rounding import ceil_div
 from gridhall.model.decisions import Decisions
 from gridhall.plan.clusters import CLUSTER_NAMES
 from gridhall.plan.columns import SCHEMAS

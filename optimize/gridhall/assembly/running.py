@@ -112,5 +112,5 @@ def _usage(decisions: Decisions, time: int, supply_outage_hours: float) -> Usage
     )
 
 
-def ready_month(periods: Sequence[Running]) -> int:
+def all_live_month(periods: Sequence[Running]) -> int:
     return next(running.period.start for running in periods if running.live_gpus == periods[-1].live_gpus)

@@ -11,9 +11,9 @@ from gridhall.assembly.rollout import BuiltHall, roll_out
 from gridhall.design.blocks import Housing
 from gridhall.design.places import HallPlace
 from gridhall.design.site_works import SiteWorks, battery_pads
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.loads import Load
 from gridhall.engineering.money.bill import Purchase, total
+from gridhall.engineering.rounding import ceil_div
 from gridhall.geometry.site.block import Block
 from gridhall.geometry.site.network import Piece, User
 from gridhall.geometry.site.plots import Plot

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from gridhall.checks.compare import disagreements, listed
+from gridhall.checks.faults import disagreements, first_faults
 from gridhall.checks.rows import compute_racks
 from gridhall.plan.columns import SCHEMAS
 from gridhall.plan.result import Campus, Cluster, Fault, Plan
@@ -19,11 +19,11 @@ ADDED_UP = ("battery_mw", "battery_mwh")
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    yield from listed("available", _early_faults(plan))
+    yield from first_faults("available", _early_faults(plan))
     if plan.campus.clusters or any(step.racks for step in plan.study.demand):
-        yield from listed("rack-list", _step_faults(plan))
+        yield from first_faults("rack-list", _step_faults(plan))
     if plan.campus.clusters:
-        yield from listed("clusters", chain(_figure_faults(plan), _home_faults(plan), _crossing_faults(plan)))
+        yield from first_faults("clusters", chain(_figure_faults(plan), _home_faults(plan), _crossing_faults(plan)))
 
 
 def _early_faults(plan: Plan) -> Iterator[str]:

@@ -6,9 +6,10 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from gridhall.checks.compare import disagreements, listed
-from gridhall.checks.money.bill import packages
-from gridhall.checks.operation import Operation, cluster_run
+from gridhall.checks.cluster_run import cluster_run
+from gridhall.checks.faults import disagreements, first_faults
+from gridhall.checks.money.lines import packages
+from gridhall.checks.operation import Operation
 from gridhall.checks.rows import compute_racks
 from gridhall.checks.scope import by_cluster
 from gridhall.engineering.money.lead_times import (
@@ -28,11 +29,11 @@ TOLERANCE_GPUS = 0.01
 
 def faults(plan: Plan) -> Iterator[Fault]:
     run = Operation(plan)
-    yield from listed("demand", chain(by_cluster(plan, _demand_faults), _rent_faults(run)))
-    yield from listed("ready", chain(_hall_faults(plan), by_cluster(plan, _rack_faults), _horizon_faults(plan)))
-    yield from listed("interconnection", _feed_faults(plan))
-    yield from listed("lead-time", _lead_time_faults(run))
-    yield from listed("installation", _installation_faults(run))
+    yield from first_faults("demand", chain(by_cluster(plan, _demand_faults), _rent_faults(run)))
+    yield from first_faults("ready", chain(_hall_faults(plan), by_cluster(plan, _rack_faults), _horizon_faults(plan)))
+    yield from first_faults("interconnection", _feed_faults(plan))
+    yield from first_faults("lead-time", _lead_time_faults(run))
+    yield from first_faults("installation", _installation_faults(run))
 
 
 def _demand_faults(plan: Plan) -> Iterator[str]:

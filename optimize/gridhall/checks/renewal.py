@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from gridhall.checks.compare import disagreements, listed
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.cluster_run import power_heat_share
 from gridhall.checks.cooling.heat import RackHeat, rack_heats
-from gridhall.checks.operation import Calendar, power_heat_share
+from gridhall.checks.faults import disagreements, first_faults
 from gridhall.checks.rows import compute_racks, filled
 from gridhall.checks.scope import each_cluster
 from gridhall.engineering.renewal import denser_racks, misfits, most_racks, needs_of, renewal_month, within
@@ -24,11 +25,11 @@ def faults(plan: Plan) -> Iterator[Fault]:
     if future := plan.study.hall.future_rack:
         halls = compute_racks(plan)["hall"].unique()
         reasons = ((hall, reason) for hall in halls for reason in _misfits(plan, hall, future).values())
-        yield from listed(
+        yield from first_faults(
             "future-rack", (f"hall {hall} does not suit hall.future_rack: {why}" for hall, why in reasons)
         )
     if plan.summary.edition >= RENEWALS_ARE_COUNTED:
-        yield from listed("renewal", _table_faults(plan))
+        yield from first_faults("renewal", _table_faults(plan))
 
 
 def _misfits(plan: Plan, hall: str, rack: str) -> dict[str, str]:

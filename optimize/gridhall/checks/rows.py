@@ -64,3 +64,9 @@ def leaves_kw(plan: Plan) -> pd.Series:
 def servers_kw(plan: Plan) -> pd.Series:
     """For each compute rack, its rating without its leaves: the load that follows the job."""
     return (filled(plan, "racks", "rated_kw")["rated_kw"] - leaves_kw(plan))[plan.tables["racks"]["kind"] == "compute"]
+
+
+def numbers(table: pd.DataFrame, column: str) -> pd.Series:
+    """A number column, with NaN for a blank or for text."""
+    cells = table[column]
+    return cells if cells.dtype == float else pd.to_numeric(cells, errors="coerce").astype(float)

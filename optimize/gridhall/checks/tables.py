@@ -7,8 +7,9 @@ import pandas as pd
 import shapely
 from numpy.typing import ArrayLike
 
-from gridhall.checks.compare import listed
+from gridhall.checks.faults import first_faults
 from gridhall.checks.layout.leases import LANDLORDS_TABLES
+from gridhall.checks.rows import numbers
 from gridhall.plan.clusters import CLUSTER_NAMES
 from gridhall.plan.columns import CLUSTER_COLUMNS, LINES, SCHEMAS, TABLES
 from gridhall.plan.result import Fault, Plan
@@ -22,15 +23,9 @@ SHARED_ROWS = ("plant", "bom")  # tables whose rows with no cluster are for the 
 def faults(plan: Plan) -> Iterator[Fault]:
     # Each step reads what the one before it has vouched for.
     for step in (_summary_faults, _column_faults, _cell_faults, _name_faults):
-        if found := listed("tables", step(plan)):
+        if found := first_faults("tables", step(plan)):
             yield from found
             return
-
-
-def numbers(table: pd.DataFrame, column: str) -> pd.Series:
-    """A number column, with NaN for a blank or for text."""
-    cells = table[column]
-    return cells if cells.dtype == float else pd.to_numeric(cells, errors="coerce").astype(float)
 
 
 def _summary_faults(plan: Plan) -> Iterator[str]:

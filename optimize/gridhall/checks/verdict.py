@@ -8,10 +8,10 @@ from typing import Any
 from gridhall.caches import cached, caching
 from gridhall.checks import clusters, dates, renewal, summary, tables
 from gridhall.checks.as_built import as_built
-from gridhall.checks.compare import UNJUDGED, unjudged
 from gridhall.checks.cooling import heat as cooling
 from gridhall.checks.fabric import cables, storage, trays
 from gridhall.checks.fabric import plan as fabric
+from gridhall.checks.faults import UNJUDGED, unjudged
 from gridhall.checks.joint import campuses, scenarios
 from gridhall.checks.judged import JudgedPlan
 from gridhall.checks.layout import access, equipment, floor, land, leases, pins

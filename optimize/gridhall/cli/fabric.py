@@ -12,7 +12,7 @@ from gridhall.wording import listed, printable
 
 if TYPE_CHECKING:
     from gridhall.analysis.cable_lists import ListedFabric
-    from gridhall.analysis.fabrics import SizedFabric, Unfit
+    from gridhall.analysis.sized_fabric import SizedFabric, Unfit
     from gridhall.plan.result import CheckReport
 
 SIZING_OPTIONS = ("gpus", "rack", "planes", "topology", "compare")

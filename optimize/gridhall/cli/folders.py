@@ -20,7 +20,7 @@ def diff(
     as_json: Annotated[bool, typer.Option("--json", help="Print every difference as JSON.")] = False,
 ) -> None:
     """Say what changed between two plans: inputs, decisions and cost terms."""
-    from gridhall.exports.summary_diff import diff_lines
+    from gridhall.exports.sentences.diff import diff_lines
 
     changes = gridhall.diff(a, b)
     rows = changes.astype(object).where(changes.notna(), None).to_dict("records")
@@ -34,7 +34,7 @@ def check(
     ] = None,
 ) -> None:
     """Judge the files in a plan folder again, hand edits included."""
-    from gridhall.exports.summary import fault_lines
+    from gridhall.exports.sentences.summary import fault_lines
 
     report = gridhall.check(folder, drawing=drawing)
     if drawing is not None:

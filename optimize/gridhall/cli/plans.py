@@ -89,7 +89,7 @@ def _study(
 
 def _plan(read: Callable[[], "gridhall.Study"], out: Path, verb: str, **flags: object) -> None:
     try:
-        from gridhall.exports.summary import fault_lines, refusal_lines, summary_lines
+        from gridhall.exports.sentences.summary import fault_lines, refusal_lines, summary_lines
         from gridhall.plan.folder import REPORT, refuse_to_overwrite
 
         loaded = read()

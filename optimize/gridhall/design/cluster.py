@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from gridhall.design.pods import Pod
 from gridhall.design.racks import busway_rows
 from gridhall.design.switch_blocks import SwitchBlock, core_block, spine_block
-from gridhall.engineering.fabric.sizing import FabricShape, ceil_div
+from gridhall.engineering.fabric.sizing import FabricShape
 from gridhall.engineering.job.useful_work import gpu_worth
 from gridhall.engineering.job.work import Work
 from gridhall.engineering.loads import Load, total_load
 from gridhall.engineering.money.bill import Purchase
 from gridhall.engineering.power.design import PowerDesign, PowerGroup
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.geometry.floor.grid import LaneSize

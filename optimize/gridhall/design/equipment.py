@@ -12,11 +12,12 @@ from gridhall.design.least import least_pod_power
 from gridhall.design.pods import Pod, make_pod
 from gridhall.engineering.fabric.cables import cable_stock
 from gridhall.engineering.fabric.shapes import fabric_shapes
-from gridhall.engineering.fabric.sizing import FabricShape, PodFabric, ceil_div
+from gridhall.engineering.fabric.sizing import FabricShape, PodFabric
 from gridhall.engineering.job.storage import storage_speeds
 from gridhall.engineering.job.useful_work import oversubscription_options, useful_work
 from gridhall.engineering.job.work import Work
 from gridhall.engineering.power.design import PowerDesign
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.floor.pod_cables import VIAS, Stocks

@@ -8,9 +8,10 @@ from gridhall.caches import Same, cached
 from gridhall.design.cluster import ClusterDesign
 from gridhall.design.fills import Hall, switch_blocks
 from gridhall.design.option import Option
-from gridhall.design.racks import Unit, floor_load_kpa
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.design.racks import Unit
+from gridhall.engineering.floor_load import floor_load_kpa
 from gridhall.engineering.renewal import misfits
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.floor.grid import LaneSize

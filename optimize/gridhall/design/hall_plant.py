@@ -7,11 +7,11 @@ from typing import cast
 
 from gridhall.design.campus import CampusDesign
 from gridhall.engineering.cooling.plants import Bank, HeatPlant
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.loads import Load
 from gridhall.engineering.money.bill import Plant, Purchase, total
 from gridhall.engineering.power.blocks import LvSource
 from gridhall.engineering.power.plants import HousePlant
+from gridhall.engineering.rounding import ceil_div
 
 
 @dataclass(frozen=True, eq=False)

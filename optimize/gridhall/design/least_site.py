@@ -15,7 +15,7 @@ from gridhall.design.packing import pack
 from gridhall.design.places import WIDEST_ENTRY_GAPS
 from gridhall.design.site_brief import site_network
 from gridhall.design.site_works import SiteWorks, office_works
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.geometry.site.plots import Plot
 
 SPARE_PADS = 2  # so many more than the fewest are priced where they lie, and the rest as if they lay anywhere

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from gridhall.caches import Same, cached
 from gridhall.design.hall_plant import HallPlant
 from gridhall.engineering.cooling.plants import Bank, HeatPlant
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.power.blocks import Block, LvSource
 from gridhall.engineering.power.design import PowerDesign, PowerGroup
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.smoothing.mixes import Mix
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.geometry.site.block import Bay, Contents

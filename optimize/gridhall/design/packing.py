@@ -12,7 +12,7 @@ from gridhall.design.offers import bare_fills, offers
 from gridhall.design.option import Option
 from gridhall.design.places import listed_place, placed_outline
 from gridhall.design.site_brief import laid_out, plot_for, yard_pad
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.site.annex import AnnexBrief
 from gridhall.geometry.site.block import Envelope

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gridhall.design.machines import battery_containers, machine
 from gridhall.design.option import Option
 from gridhall.design.site_brief import engines, most_load
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.site.layout import SiteLayout
 from gridhall.geometry.site.machines import Machine

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.floor_load import floor_share_m2
 from gridhall.engineering.loads import Load, total_load
 from gridhall.engineering.money.bill import Purchase, priced
 from gridhall.engineering.power.sections import Consumer, ConsumerRow
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD, Catalog
 
-GRAVITY_M_PER_S2 = 9.81
 HUB_BUSWAY_RACKS = 10  # a hub's busways follow its racks in tens, so that its power does not depend on its shape
 
 
@@ -85,16 +85,6 @@ def switch_part(catalog: Catalog, units: Sequence[Unit]) -> Part:
     purchase = priced("network", f"{units[0].model} {units[0].kind} switch", switches, "each", switch)
     purchase += priced("network", "switch cabinet", len(units), "each", catalog.cabinets[STANDARD])
     return Part(purchase, total_load(unit.load for unit in units))
-
-
-def floor_share_m2(catalog: Catalog, unit: Unit) -> float:
-    """A rack's footprint, with half of the aisle before it and behind it."""
-    rules = catalog.floor[STANDARD]
-    return unit.width_m * (unit.depth_m + (rules.cold_aisle_m + rules.hot_aisle_m) / 2)
-
-
-def floor_load_kpa(catalog: Catalog, unit: Unit) -> float:
-    return unit.mass_kg * GRAVITY_M_PER_S2 / floor_share_m2(catalog, unit) / 1000
 
 
 def fit_out(catalog: Catalog, units: Sequence[Unit]) -> Purchase:

@@ -10,7 +10,8 @@ from operator import sub
 
 from gridhall.design.cluster import rack_worth
 from gridhall.design.equipment import Equipment
-from gridhall.engineering.fabric.sizing import ceil_div, pod_fabric
+from gridhall.engineering.fabric.sizing import pod_fabric
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.study.campus_studies import Share, regional_demand
 from gridhall.study.schema import Study

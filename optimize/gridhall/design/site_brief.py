@@ -9,9 +9,9 @@ from gridhall.design.machines import machine, substation_bay
 from gridhall.design.option import Option
 from gridhall.design.places import listed_place
 from gridhall.design.tenancy import Engines
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.loads import Load
 from gridhall.engineering.power.substation import MainPlant
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.site import gate_point, given_gate, utility_point
 from gridhall.equipment.catalog import STANDARD
 from gridhall.geometry.site.annex import AnnexBrief
@@ -73,7 +73,7 @@ def plot_for(option: Option, envelopes: Collection[Envelope], beside_m: float = 
     """With a verge all round. Whole metres let many designs share one layout."""
     verge_m = option.study.catalog.block_rules[STANDARD].verge_m
     sides_m = zip(map(max, zip(*envelopes, strict=True)), (2 * verge_m, verge_m + beside_m, verge_m), strict=True)
-    return Envelope(*(float(math.ceil(side_m + more_m - 1e-9)) for side_m, more_m in sides_m))
+    return Envelope(*(float(ceil_div(side_m + more_m)) for side_m, more_m in sides_m))
 
 
 def yard_pad(option: Option) -> Envelope:

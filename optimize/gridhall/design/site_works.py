@@ -10,8 +10,8 @@ from gridhall.design.option import Option
 from gridhall.design.pad_plant import PadPlant, pad_plants
 from gridhall.design.places import HallPlace
 from gridhall.design.site_brief import offices
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.money.bill import Purchase, priced, total
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.catalog import STANDARD
 from gridhall.equipment.site import SiteRules
 from gridhall.geometry.site.block import Block

@@ -17,10 +17,11 @@ from gridhall.design.least import LOADS, Amounts, amounts, least_switch, rough_p
 from gridhall.design.pods import Pod, make_pod
 from gridhall.engineering.fabric.frontend import frontend_tiers
 from gridhall.engineering.fabric.shapes import offered_pods
-from gridhall.engineering.fabric.sizing import FabricShape, PodFabric, ceil_div, downlinks, pod_fabric
+from gridhall.engineering.fabric.sizing import FabricShape, PodFabric, downlinks, pod_fabric
 from gridhall.engineering.job.storage import pod_support, storage_speeds
 from gridhall.engineering.job.useful_work import useful_work
 from gridhall.engineering.money.ownership import Ownership
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 
 GROWTH = 4  # from one class of three tiers to the next

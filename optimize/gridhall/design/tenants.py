@@ -8,7 +8,7 @@ from gridhall.design.cluster import rack_worth
 from gridhall.design.periods import site_periods
 from gridhall.design.sites import SiteData
 from gridhall.design.tenancy import Tenancy
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.plan.clusters import CLUSTER_NAMES, cluster_site, cluster_study, name_prefix
 from gridhall.study.feeds import Feed, FeedStep
 from gridhall.study.lineups import Generation, Lineup, added_gpus

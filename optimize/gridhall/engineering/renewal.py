@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from gridhall.engineering.cooling.loops import coolant_loop
 from gridhall.engineering.cooling.racks import cooled_rack
+from gridhall.engineering.floor_load import floor_load_kpa
+from gridhall.engineering.rounding import ROUNDING
 from gridhall.engineering.unbuildable import Unbuildable
-from gridhall.equipment.catalog import STANDARD, Catalog
+from gridhall.equipment.catalog import Catalog
 from gridhall.study.schema import Requirements
 
-GRAVITY_M_PER_S2 = 9.81
-ROUNDING = 1e-9
 UNLIMITED = 10**9
 
 
@@ -77,7 +77,7 @@ def misfits(
     """What keeps even one `future_rack` out of a hall of `rack`, each with the reason. Empty where the hall suits."""
     catalog, found = study.catalog, {}
     distribution = study.distribution(rack)
-    future, floor, line = catalog.racks[future_rack], catalog.floor[STANDARD], catalog.distributions[distribution]
+    future, line = catalog.racks[future_rack], catalog.distributions[distribution]
     wanted = study.distribution(future_rack)
     if wanted != distribution or (line.dc and not future.busbar_v):
         takes = "AC" if wanted == distribution else catalog.distributions[wanted].title or wanted
@@ -88,8 +88,7 @@ def misfits(
         new, old = cooled_rack(study, future_rack, cooling), cooled_rack(study, rack, cooling)
     except Unbuildable as reason:
         return found | {"cooling": reason.message}
-    area_m2 = new.width_m * (new.depth_m + (floor.cold_aisle_m + floor.hot_aisle_m) / 2)
-    if (kpa := new.mass_kg * GRAVITY_M_PER_S2 / 1000 / area_m2) > floor_kpa + ROUNDING:
+    if (kpa := floor_load_kpa(catalog, new)) > floor_kpa + ROUNDING:
         found["floor-load"] = f"{future_rack} puts {kpa:.1f} kPa on a floor that bears {floor_kpa:g} kPa"
     supply_c = coolant_loop(catalog, rack, cooling).supply_c
     if new.liquid_kw and not old.liquid_kw:

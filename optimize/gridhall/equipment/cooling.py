@@ -48,7 +48,7 @@ class Cdu(Entry):
     price_usd: NonNegative
 
 
-class Machine(Entry):
+class CoolingMachine(Entry):
     """The largest frame of a range. Smaller ones are priced by `CoolingRules.size_exponent`."""
 
     heat_kw: Capacity
@@ -56,7 +56,7 @@ class Machine(Entry):
     yard_m2: NonNegative = 0  # with its clearances
 
 
-class Rejector(Machine):
+class Rejector(CoolingMachine):
     evaporative: bool  # works from the wet bulb, and uses water
     approach_k: Rise  # leaving water above the air, at full load and full fan speed
     fan_kw_per_kw: Share
@@ -65,7 +65,7 @@ class Rejector(Machine):
     cycles: Annotated[float, Field(ge=1.1, le=100)] = 3  # of concentration, which set a tower's blowdown
 
 
-class Chiller(Machine):
+class Chiller(CoolingMachine):
     water_cooled: bool  # gives its heat to the rejector
     carnot_share: Annotated[float, Field(ge=0.1, le=1)]
     evaporator_k: Kelvin  # refrigerant below the leaving water
@@ -75,7 +75,7 @@ class Chiller(Machine):
     derating_per_k: Annotated[float, Field(ge=0, le=0.02)]  # above rated_entering_c
 
 
-class AirHandler(Machine):
+class AirHandler(CoolingMachine):
     water_c: WaterCelsius
     fan_kw_per_kw: Share
 

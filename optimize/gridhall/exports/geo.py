@@ -8,12 +8,14 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from gridhall.exports.drawing.scene import Scene, is_far, rack_corners
+from gridhall.exports.drawing.plane import rack_corners
+from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.standing import site_table
 from gridhall.plan.result import Plan
 from gridhall.plan.shown import shown_plans
-from gridhall.readers.gis.frames import EARTH
 from gridhall.readers.gis.projection import STEP_M, cut_at_antimeridian
+from gridhall.study.earth import EARTH
+from gridhall.study.halls import is_far
 from gridhall.study.sites import Site
 
 CRS = "EPSG:4326"

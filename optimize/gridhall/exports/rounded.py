@@ -45,3 +45,7 @@ def month_name(month: str) -> str:
 
 def joined(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def short_month(month: str) -> str:
+    return f"{month_name(month)[:3]} {month[:4]}"

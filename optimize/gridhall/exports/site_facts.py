@@ -2,7 +2,7 @@
 
 import math
 
-from gridhall.exports.summary import generators
+from gridhall.exports.sentences.summary import generators
 from gridhall.plan.result import Plan
 
 

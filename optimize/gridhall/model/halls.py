@@ -5,7 +5,7 @@ from itertools import product
 
 from gridhall.design.fills import Fill, early_pods
 from gridhall.design.placing import HallKind
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.model.rules import Term, total
 from gridhall.model.state import CampusModel
 

@@ -1,12 +1,12 @@
 """The siting MILP: which sites get a campus, of what size, and which regions each serves. Money is in millions."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pyomo.core as pyo
 
+from gridhall.engineering.rounding import ceil_div
 from gridhall.model.rules import Term, never_falls, require, total, variables
 from gridhall.model.state import USD_PER_UNIT
 
@@ -116,7 +116,7 @@ def _add_idle_gpus(model: pyo.ConcreteModel, siting: Siting, rack_gpus: float) -
     for gpus in idle.values():
         require(model, "demand", gpus >= 0)
     for step in steps:  # follows from the rows above, and spares HiGHS finding that out
-        least = math.ceil(siting.demand_gpus[step] / rack_gpus - 1e-9)
+        least = ceil_div(siting.demand_gpus[step], rack_gpus)
         require(model, "demand", total(racks[site, step] for site in rates) >= least)
     return total(rates[site][step] * gpus for (site, step), gpus in idle.items())
 

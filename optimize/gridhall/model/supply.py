@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from gridhall.design.supply import Counts, connection, counted_kw, failure_groups
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.model.rules import Term, total
 from gridhall.model.state import CampusModel
 from gridhall.study.feeds import Feed

@@ -3,6 +3,8 @@
 Its prices need nothing of the kind: a plan folder holds its own study and catalogue.
 """
 
+import re
+
 FIRST_EDITION = 1  # of a plan.json that names none
 EDITION = 3
 
@@ -20,6 +22,9 @@ BLOCKS_AND_ROADS = 2  # before, yards were areas, and there was no equipment.csv
 ENGINE_HOURS_ARE_LIMITED = 3  # before, standby engines ran through all curtailment
 CASH_WHEN_PAID = 3  # before, all was paid as it went live, and there was no programme.csv
 RENEWALS_ARE_COUNTED = 3  # before, there was no renewal.csv
+
+# The bill's item for those spares.
+SPARE_LINK = re.compile(r"spare link, (?P<medium>.+), (?P<length_m>\d+(?:\.\d+)?) m")
 
 # The edition from which each later table is written. In an older plan it reads as empty.
 LATER_TABLES = {

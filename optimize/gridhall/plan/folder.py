@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from gridhall.cores import side_by_side
 from gridhall.errors import InputError
 from gridhall.plan.columns import OPTIONAL_COLUMNS, SCHEMAS, TABLES
-from gridhall.plan.editions import LATER_TABLES
+from gridhall.plan.editions import EDITION, LATER_TABLES
 from gridhall.plan.own_files import OwnFiles, free_name
 from gridhall.plan.result import Plan, Summary
 from gridhall.plan.tables import from_csv, to_csv
@@ -190,10 +190,9 @@ def _read(folder: Path, name: str) -> bytes:
 def _read_json(folder: Path, name: str, model: type[Model]) -> Model:
     try:
         data = json.loads(_read(folder, name))
-        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
-            raise InputError(
-                f"{name} is in format {data['format']}, and this Gridhall reads up to {FORMAT}. Upgrade it."
-            )
+        for key, latest in (("format", FORMAT), ("edition", EDITION)):
+            if isinstance(data, dict) and isinstance(data.get(key), int) and data[key] > latest:
+                raise InputError(f"{name} is in {key} {data[key]}, and this Gridhall reads up to {latest}. Upgrade it.")
         return model.model_validate(data)
     except ValidationError as error:
         raise InputError(

@@ -92,8 +92,7 @@ class ContractFiles:
             self._keys[known] = None
             how = self._sources.reading("prices"), self._power_factor
             contract, found = once(("contract", name, file, how), lambda: self._read(name, file))
-            self._findings.faults += found.faults
-            self._findings.warnings += found.warnings
+            self._findings.take(found)
             if contract:
                 key = file.label if file.label not in self.contracts else f"{file.label} ({len(self.contracts) + 1})"
                 self._keys[known], self.contracts[key] = key, contract

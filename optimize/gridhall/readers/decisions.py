@@ -75,11 +75,5 @@ def contradictions(pins: Sequence[Decision], forbids: Iterable[Decision]) -> Ite
     for pin in pins:
         for ban in dict.fromkeys((pin, Decision(site=pin.site, hall=pin.hall), Decision(site=pin.site))):
             if ban in forbidden:
-                what = "it is also" if ban == pin else f"{_words(ban)} is"
-                yield f"{_words(pin)} is pinned, but {what} forbidden; remove one of the two"
-
-
-def _words(decision: Decision) -> str:
-    point = f"the point ({decision.x_m:g}, {decision.y_m:g})" if decision.x_m is not None else None
-    parts = (("hall", decision.hall), ("feed", decision.feed), ("site", decision.site))
-    return " of ".join(filter(None, [point, *(f"{kind} {quoted(name)}" for kind, name in parts if name is not None)]))
+                what = "it is also" if ban == pin else f"{ban.words} is"
+                yield f"{pin.words} is pinned, but {what} forbidden; remove one of the two"

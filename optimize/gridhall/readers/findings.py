@@ -26,6 +26,10 @@ class Findings:
     def add(self, place: str, faults: Iterable[str]) -> None:
         self.faults += [f"{place}: {fault}" if place else fault for fault in faults]
 
+    def take(self, other: "Findings") -> None:
+        self.faults += other.faults
+        self.warnings += other.warnings
+
     @contextmanager
     def collect(self, place: str = "") -> Iterator[None]:
         """Keep the faults of a step that gives up, so that the other steps still run."""

@@ -24,7 +24,8 @@ from gridhall.readers.document import Overrides, read_document
 from gridhall.readers.files import File, find_file, noting_files
 from gridhall.readers.findings import Findings
 from gridhall.readers.gis.limits import MAX_HALL_M2
-from gridhall.readers.halls import Offer, misplaced_halls
+from gridhall.readers.hall_places import misplaced_halls
+from gridhall.readers.halls import Offer
 from gridhall.readers.limits import MAX_FAULTS_SHOWN, MIN_COLUMN_SPACING_M
 from gridhall.readers.outlines import sites_at_sea
 from gridhall.readers.racks import late_racks, lineup_faults, step_racks, with_racks

@@ -7,12 +7,13 @@ import numpy as np
 import psychrolib
 
 from gridhall.errors import InputError
-from gridhall.readers.files import File, find_file, read_bytes
+from gridhall.readers.files import File, find_file, once, read_bytes
 from gridhall.readers.findings import Findings
 from gridhall.readers.land import Land
 from gridhall.readers.limits import MAX_MISSING_WEATHER_HOURS, MAX_WEATHER_BYTES, MAX_WEATHER_GAP_HOURS
 from gridhall.readers.tables.filling import Filler
 from gridhall.readers.tables.rows import Row, Table
+from gridhall.study.earth import distance_km
 from gridhall.study.months import HOURS_PER_YEAR
 from gridhall.study.series import Weather
 from gridhall.text import decode
@@ -26,7 +27,6 @@ _FIELDS = {
 _HUMIDITY = 8
 _PRESSURE_UNITS = {"hPa": 100, "kPa": 1000}
 _FAR_KM = 300
-_EARTH_RADIUS_KM = 6371
 
 
 class WeatherFiles:
@@ -47,15 +47,20 @@ class WeatherFiles:
             if (path := file.path.resolve()) not in self._read:
                 self._read[path] = None  # stays so for a faulty file, which is then reported once
                 key = file.label if file.label not in self.years else f"{file.label} ({len(self.years) + 1})"
-                self.years[key], station = read_weather(file, self._findings)
+                (self.years[key], station), found = once(("weather", file), lambda: _read_alone(file))
+                self._findings.take(found)
                 self._read[path] = key, station
-            if found := self._read[path]:
-                key, station = found
-                if land and station and (km := _distance_km(station, (land.lat, land.lon))) > _FAR_KM:
+            if known := self._read[path]:
+                key, station = known
+                if land and station and (km := distance_km(*station, land.lat, land.lon)) > _FAR_KM:
                     self._findings.warnings.append(f"{row.place}: the station of {key} is {km:,.0f} km from the site")
                 return key
         filler.faulty = True
         return None
+
+
+def _read_alone(file: File) -> tuple[tuple[Weather, tuple[float, float] | None], Findings]:
+    return read_weather(file, found := Findings()), found
 
 
 def read_weather(file: File, findings: Findings) -> tuple[Weather, tuple[float, float] | None]:
@@ -167,9 +172,3 @@ def _filled(values: np.ndarray, name: str, label: str, notes: list[str]) -> np.n
         )
     notes.append(f"lacks {name} in {(~valid).sum():,} hours, which are filled in from their neighbours")
     return np.interp(np.arange(len(values)), np.flatnonzero(valid), values[valid]).round(2)
-
-
-def _distance_km(one: tuple[float, float], other: tuple[float, float]) -> float:
-    (lat, lon), (other_lat, other_lon) = map(math.radians, one), map(math.radians, other)
-    cosine = math.sin(lat) * math.sin(other_lat) + math.cos(lat) * math.cos(other_lat) * math.cos(lon - other_lon)
-    return _EARTH_RADIUS_KM * math.acos(max(-1, min(1, cosine)))

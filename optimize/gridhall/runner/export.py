@@ -10,7 +10,7 @@ from gridhall.checks.verdict import check_plan
 from gridhall.errors import FailedCheck, InputError
 from gridhall.exports.formats import CAMPUS_FORMATS, DRAWINGS, FORMATS, Units
 from gridhall.exports.names import safe_names
-from gridhall.exports.summary import fault_lines
+from gridhall.exports.sentences.summary import fault_lines
 from gridhall.plan.own_files import OwnFiles
 from gridhall.plan.result import Plan
 from gridhall.plan.shown import shown_plans

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gridhall.assembly.money import with_cost
 from gridhall.assembly.scenarios import feed_order_table, scenario_table
 from gridhall.design.scenarios import Odds
-from gridhall.exports.summary import dollars
+from gridhall.exports.sentences.summary import spoken_dollars
 from gridhall.plan.result import Plan, ScenarioFigures, Summary
 from gridhall.plan.scenarios import TAIL_TERM
 from gridhall.plan.tables import as_written
@@ -97,10 +97,10 @@ def _notes(study: Study, plans: Sequence[Plan], figures: ScenarioFigures, promis
     if figures["tail_weight"]:
         meaning = (
             f"The cost weighs the mean of the worst {100 * figures['tail_share']:g}%, "
-            f"{dollars(figures['tail_cost_usd'])}, at {100 * figures['tail_weight']:g}% "
-            f"against the expected {dollars(figures['expected_cost_usd'])}"
+            f"{spoken_dollars(figures['tail_cost_usd'])}, at {100 * figures['tail_weight']:g}% "
+            f"against the expected {spoken_dollars(figures['expected_cost_usd'])}"
         )
-    least, most = dollars(min(costs_usd)), dollars(max(costs_usd))
+    least, most = spoken_dollars(min(costs_usd)), spoken_dollars(max(costs_usd))
     spread = f", which run from {least} to {most}" if least != most else f", each at {least}" * (len(plans) > 1)
     yield (
         f"{meaning} of {counted(len(plans), 'scenario')}{spread}. "
@@ -127,6 +127,6 @@ def _against_promised(figures: ScenarioFigures, promised: Promised | None) -> st
     if not (figures["saves_usd"] and figures["promised_cost_usd"]):
         return f"{other} does as well: allowing for the scenarios saves nothing."
     return (
-        f"{other} would cost {dollars(figures['promised_cost_usd'])} by the same measure: "
-        f"this plan saves {dollars(figures['saves_usd'])}."
+        f"{other} would cost {spoken_dollars(figures['promised_cost_usd'])} by the same measure: "
+        f"this plan saves {spoken_dollars(figures['saves_usd'])}."
     )

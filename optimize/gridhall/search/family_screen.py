@@ -16,8 +16,8 @@ from gridhall.design.prices import Prices
 from gridhall.design.running import Usage, gas_load_factor, gpu_mean_kw, spells
 from gridhall.design.site_works import office_works
 from gridhall.design.supply import counted_kw, ready_steps
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.money.ownership import Ownership
+from gridhall.engineering.rounding import ceil_div
 from gridhall.search.infeasibility.quick import owned_racks
 from gridhall.search.least_gas import gas_prices_usd
 from gridhall.search.least_running import (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from gridhall.study.campuses import Campuses
+from gridhall.study.lineups import added_gpus
 from gridhall.study.schema import Study
 
 Share = tuple[int, ...]  # a campus's part of each demand step, in reference GPUs
@@ -16,7 +17,7 @@ def may_split(study: Study) -> bool:
 def regional_demand(study: Study) -> dict[str, Share]:
     """Each step's new GPUs are dealt out whole, so no region's demand falls and each step adds up."""
     edges = [0, *accumulate(region.share for region in study.regions)]
-    added = [later - earlier for earlier, later in pairwise([0, *(step.total_gpus for step in study.demand)])]
+    added = added_gpus(study)
     return {
         region.name: tuple(accumulate(round(high / edges[-1] * new) - round(low / edges[-1] * new) for new in added))
         for region, (low, high) in zip(study.regions, pairwise(edges), strict=True)

@@ -1,5 +1,6 @@
 """A hall in an existing building and the racks that stand in it, with the columns that fill them."""
 
+import math
 from typing import Annotated, Any, Literal
 
 import shapely
@@ -149,3 +150,8 @@ class ListedHall(Frozen):
     def footprint(self) -> shapely.Polygon:
         """In the site's frame."""
         return placed(self.outline, self.x_m, self.y_m, self.rotation_deg)
+
+
+def is_far(footprint: shapely.Geometry, parcel: shapely.Geometry) -> bool:
+    """A listed hall drawn in map coordinates may lie thousands of kilometres from the site's origin."""
+    return bool(footprint.distance(parcel) > math.sqrt(parcel.area))

@@ -8,6 +8,7 @@ from gridhall.equipment.entry import Frozen, NonNegative, Positive, Share
 from gridhall.study.halls import HubX, HubY, RowsDeg
 from gridhall.study.keys import about
 from gridhall.study.months import Month
+from gridhall.wording import quoted
 
 CLEAR_SPAN_M = 28  # assumed
 MAX_GPUS = 10_000_000
@@ -154,3 +155,9 @@ class Decision(Frozen):
     hall: Annotated[str | None, about('one of its listed halls, or "H1", "H2" and so on for new ones')] = None
     x_m: Annotated[float | None, about("with hall and y_m, a pod's place in the hall's coordinates")] = None
     y_m: Annotated[float | None, about("the same point, along y")] = None
+
+    @property
+    def words(self) -> str:
+        point = [f"the point ({self.x_m:g}, {self.y_m:g})"] if None not in (self.x_m, self.y_m) else []
+        named = (("hall", self.hall), ("feed", self.feed), ("site", self.site))
+        return " of ".join([*point, *(f"{kind} {quoted(name)}" for kind, name in named if name is not None)])

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Annotated, Any
 
-import pyproj
 import shapely
 from pydantic import Field
 
 from gridhall.equipment.entry import Frozen, NonNegative, Positive, Share
 from gridhall.study.columns import NEVER, Column, Need
+from gridhall.study.earth import EARTH
 from gridhall.study.feeds import Feed, FeedStep
 from gridhall.study.halls import FREE, ListedHall, Shape
 from gridhall.study.months import Month
@@ -272,7 +272,7 @@ class Site(Frozen):
 
 def site_point(site: Site, lat: float, lon: float) -> shapely.Point:
     """In the site's frame."""
-    azimuth, _, metres = pyproj.Geod(ellps="WGS84").inv(site.lon, site.lat, lon, lat)
+    azimuth, _, metres = EARTH.inv(site.lon, site.lat, lon, lat)
     return shapely.Point(metres * math.sin(math.radians(azimuth)), metres * math.cos(math.radians(azimuth)))
 
 

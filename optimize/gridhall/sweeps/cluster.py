@@ -15,13 +15,13 @@ from typing import Any
 
 from gridhall.errors import Halted, InputError
 from gridhall.sweeps.dispatch import Died, Job
-from gridhall.sweeps.work import Outcome, failure, perform
+from gridhall.sweeps.work import TaskResult, failure, perform
 
 ROLL_CALL_S = 1.0
 _LEFT = Died("it left the cluster")
 
 
-class Cluster:
+class DaskCluster:
     def __init__(self, address: str, most: int | None, warn: Callable[[str], None]) -> None:
         try:
             import distributed
@@ -31,7 +31,7 @@ class Cluster:
             ) from None
         self._dask, self._address, self._most, self._warn = distributed, address, most, warn
         self._running: dict[str, tuple[Job, Any]] = {}  # by the worker's address
-        self._answers: SimpleQueue[tuple[str, Outcome | Died]] = SimpleQueue()
+        self._answers: SimpleQueue[tuple[str, TaskResult | Died]] = SimpleQueue()
         self._fit: set[str] = set()
         self._unfit: set[str] = set()
         self._called_at, self._said_none = 0.0, False
@@ -90,7 +90,7 @@ class Cluster:
 
     def _await(self, future: Any) -> None:
         """In a thread, since a result whose worker has just died is awaited until the roll call cancels it."""
-        outcome: Outcome | Died
+        outcome: TaskResult | Died
         try:
             outcome = future.result()
         except (self._dask.KilledWorker, CancelledError, OSError):
@@ -99,8 +99,8 @@ class Cluster:
             outcome = failure(f"The Dask worker failed: {type(error).__name__}: {error}")
         self._answers.put((future.key, outcome))
 
-    def collect(self, wait_s: float) -> list[tuple[Job, Outcome | Died]]:
-        answers: dict[str, Outcome | Died] = {}
+    def collect(self, wait_s: float) -> list[tuple[Job, TaskResult | Died]]:
+        answers: dict[str, TaskResult | Died] = {}
         with suppress(Empty):
             while True:
                 answers.update([self._answers.get(timeout=0 if answers else wait_s)])

@@ -12,7 +12,7 @@ import pandas as pd
 from gridhall.errors import Halted, InputError
 from gridhall.runner.runner import check_flags
 from gridhall.search.state import Method
-from gridhall.sweeps.cluster import Cluster
+from gridhall.sweeps.cluster import DaskCluster
 from gridhall.sweeps.folder import read_flags
 from gridhall.sweeps.processes import Processes, usable_cores
 from gridhall.sweeps.run import Batch, Regret
@@ -45,7 +45,7 @@ def batch(
     flags = Flags(version=version("gridhall"), method=method, gap=gap, time_limit_s=limit_s)
     progress, warn = progress or _ignore, warn or _ignore
     work = Batch(Path(sweep), Path(folder), flags, warn, shard)
-    workers = Cluster(scheduler, jobs, warn) if scheduler else Processes(jobs or usable_cores())
+    workers = DaskCluster(scheduler, jobs, warn) if scheduler else Processes(jobs or usable_cores())
     with closing(workers), work.opened():
         work.solve(workers, keep, progress)
         work.price_sites(workers, regret, progress)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from gridhall.sweeps.work import Outcome, Task, failure
+from gridhall.sweeps.work import Task, TaskResult, failure
 
 POLL_S = 0.25
 
@@ -24,12 +24,12 @@ class Workers(Protocol):
 
     def give(self, job: Job) -> None: ...
 
-    def collect(self, wait_s: float) -> list[tuple[Job, Outcome | Died]]: ...
+    def collect(self, wait_s: float) -> list[tuple[Job, TaskResult | Died]]: ...
 
     def close(self) -> None: ...
 
 
-def dispatch(jobs: Iterator[Job | None], workers: Workers) -> Iterator[tuple[Job, Outcome]]:
+def dispatch(jobs: Iterator[Job | None], workers: Workers) -> Iterator[tuple[Job, TaskResult]]:
     """`None` among the jobs is a pause in a long search for one, in which results are taken in."""
     waiting: deque[Job] = deque()
     running, exhausted = 0, False

@@ -14,7 +14,7 @@ from multiprocessing.process import BaseProcess
 from gridhall.errors import Halted
 from gridhall.runner.garbage import collect_rarely
 from gridhall.sweeps.dispatch import Died, Job
-from gridhall.sweeps.work import Outcome, perform
+from gridhall.sweeps.work import TaskResult, perform
 
 
 def usable_cores() -> int:
@@ -55,8 +55,8 @@ class Processes:
             self._workers[ours] = _Worker(process, job)
         theirs.close()
 
-    def collect(self, wait_s: float) -> list[tuple[Job, Outcome | Died]]:
-        ended: list[tuple[Job, Outcome | Died]] = []
+    def collect(self, wait_s: float) -> list[tuple[Job, TaskResult | Died]]:
+        ended: list[tuple[Job, TaskResult | Died]] = []
         answering = wait(list(self._workers), wait_s)
         for pipe, worker in [pair for pair in self._workers.items() if pair[0] in answering]:
             job = worker.job

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from gridhall.analysis.ranking import site_costs
 from gridhall.equipment.entry import Frozen
 from gridhall.errors import InputError
-from gridhall.exports.summary import fault_lines, refusal_lines
+from gridhall.exports.sentences.summary import fault_lines, refusal_lines
 from gridhall.plan.result import Plan
 from gridhall.runner.runner import Runner
 from gridhall.search.state import Method
@@ -38,15 +38,15 @@ class Task(NamedTuple):
     sites: tuple[str, ...] = ()  # given, the task is to price each of them alone
 
 
-class Outcome(NamedTuple):
+class TaskResult(NamedTuple):
     row: dict[str, Any]
     site_costs: dict[str, float | None] = {}
     files: dict[str, bytes] = {}
     unwritable: str = ""  # why the plan's folder could not be made
 
 
-def failure(message: str, seconds: float = 0) -> Outcome:
-    return Outcome({"status": "error", "seconds": seconds, "message": _short(message)})
+def failure(message: str, seconds: float = 0) -> TaskResult:
+    return TaskResult({"status": "error", "seconds": seconds, "message": _short(message)})
 
 
 def described(error: Exception) -> str:
@@ -64,7 +64,7 @@ def _runner(gap: float, method: Method) -> Runner:
     return Runner(gap, method)
 
 
-def perform(task: Task) -> Outcome:
+def perform(task: Task) -> TaskResult:
     with _ONE_AT_A_TIME:
         while solver_is_overrunning():  # past the time limit of the run before
             time.sleep(0.1)
@@ -72,26 +72,28 @@ def perform(task: Task) -> Outcome:
         try:
             study = Study.model_validate_json(task.study_json)
             with runner.running(None if task.sites else task.flags.time_limit_s):
-                return Outcome({}, site_costs(runner, study, task.sites)) if task.sites else _solve(runner, study, task)
+                if task.sites:
+                    return TaskResult({}, site_costs(runner, study, task.sites))
+                return _solve(runner, study, task)
         except Exception as error:  # whatever it is, it must cost this row alone
             _runner.cache_clear()  # its caches may be half filled
             return failure(described(error), round(time.monotonic() - began, 3))
 
 
-def _solve(runner: Runner, study: Study, task: Task) -> Outcome:
+def _solve(runner: Runner, study: Study, task: Task) -> TaskResult:
     began = time.monotonic()
     plan = runner.solve(study)
     row = row_of(plan) | {"seconds": round(time.monotonic() - began, 3)}
     if not task.keep:
-        return Outcome(row)
+        return TaskResult(row)
     from gridhall.runner.files import write
 
     try:
         with tempfile.TemporaryDirectory(prefix="gridhall-") as scratch:
             write(plan, scratch)
-            return Outcome(row, files=files_in(Path(scratch)))
+            return TaskResult(row, files=files_in(Path(scratch)))
     except (OSError, InputError) as error:
-        return Outcome(row, unwritable=str(error).partition(". Give --out")[0])
+        return TaskResult(row, unwritable=str(error).partition(". Give --out")[0])
 
 
 def files_in(folder: Path) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ import pytest
 
 import gridhall
 from gridhall.checks.power import maintenance
-from gridhall.exports.summary import summary_lines
+from gridhall.exports.sentences.summary import summary_lines
 from tests.support import edits
 from tests.support.plans import good_plan
 from tests.support.studies import make_study

@@ -4,8 +4,8 @@ import pytest
 
 from gridhall.engineering.fabric.cables import cable_stock
 from gridhall.engineering.fabric.shapes import fabric_shapes
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.fabric.wiring import WiredPod, wire
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import load_catalog
 

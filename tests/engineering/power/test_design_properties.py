@@ -88,7 +88,9 @@ def test_one_group_serves_pods_of_two_sizes_with_the_spines_and_the_core(rack, r
 
 
 @pytest.mark.parametrize("busbar_v", [0, 50])
-def test_taps_carry_top_of_rack_leaves_and_shelves_do_not(busbar_v):
+def test_taps_carry_top_of_rack_leaves_and_shelves_do_not(busbar_v, monkeypatch):
+    monkeypatch.setattr("gridhall.checks.faults.MOST_FAULTS", 1000)
+
     def sized(rack_kw):
         rows = [make_row("A", compute=(4, rack_kw))]
         equipment = {"servers": {"dgx-h100": {"busbar_v": busbar_v}}}

@@ -6,9 +6,10 @@ import pandas as pd
 import shapely
 
 from gridhall.exports.drawing.campus_file import write_drawing
+from gridhall.exports.drawing.canvas import Canvas, shape_of
 from gridhall.exports.drawing.figures import site_plans
 from gridhall.exports.drawing.layers import NOTE, PENS
-from gridhall.exports.drawing.marks import Area, Canvas, Polyline, shape_of
+from gridhall.exports.drawing.marks import Area, Polyline
 from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.drawing.tiles import Tile, tiled
 from tests.support.exported_plans import only, plan_named, write

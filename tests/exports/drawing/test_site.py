@@ -10,10 +10,11 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from shapely import affinity
 
 from gridhall.exports.drawing.campus_file import write_drawing
+from gridhall.exports.drawing.canvas import Canvas, shape_of
 from gridhall.exports.drawing.figures import block_plan, phase_plan, site_plans
 from gridhall.exports.drawing.layers import NOTE
 from gridhall.exports.drawing.lettering import Lettering
-from gridhall.exports.drawing.marks import Area, Canvas, Text, shape_of
+from gridhall.exports.drawing.marks import Area, Text
 from gridhall.exports.drawing.measures import MEASURES
 from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.drawing.sheets.drawing_set import DrawingSet

@@ -10,10 +10,13 @@ import pytest
 
 import gridhall
 from gridhall.exports.report import page
+from gridhall.exports.report.assumptions import grounds
 from gridhall.exports.rounded import dollars
-from gridhall.exports.summary import summary_lines
+from gridhall.exports.sentences.summary import summary_lines
 from gridhall.plan.comparison import COMPARISON_COLUMNS
 from gridhall.plan.result import CheckReport, Fault, SiteVerdict
+from gridhall.study.contracts import PowerContract
+from gridhall.study.months import month_number
 from tests.support import edits, scenario_plans
 from tests.support.compared_plans import compared_plan
 from tests.support.odd_plans import MARKUP, SITE, awkward_plan, far_plan
@@ -204,6 +207,17 @@ def test_assumptions_carry_their_marks_and_sources():
     ):
         assert words in text
     assert "racks: dgx-h100-x2" not in text  # the study does not offer it
+
+
+def test_assumptions_give_months_as_months_and_a_contract_by_its_title():
+    plan = good_plan()
+    contract = PowerContract(title="Rate 7", energy_usd_per_mwh=(61.125,) * 288)
+    site = plan.site.model_copy(update={"sales_tax_exempt_until": month_number("2030-08"), "tariff": "t.json"})
+    study = plan.study.model_copy(update={"contracts": {"t.json": contract}})
+    figures = {row.subject: row.figures for rows in grounds(study, [site]).values() for row in rows}
+    assert figures["sales_tax_exempt_until"] == "2030-08"
+    assert figures["power contract"] == "Rate 7; a steady load pays $61.12 per MWh"
+    assert not any("61.125" in text for text in figures.values())
 
 
 def test_a_failed_rule_stands_out_among_those_that_passed():

@@ -9,7 +9,7 @@ from ezdxf.math import Matrix44
 from shapely import affinity
 
 from gridhall.readers.dxf.halls import read_hall_drawing
-from gridhall.readers.halls import overlap_faults
+from gridhall.readers.hall_places import overlap_faults
 from gridhall.study.halls import ListedHall
 from tests.support.shared import shared_path
 from tests.support.spatial_files import RECTANGLE, new_drawing, on, refusal, saved

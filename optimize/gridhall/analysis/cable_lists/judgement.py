@@ -15,10 +15,10 @@ from scipy.sparse import csgraph
 from gridhall.analysis.cable_lists.cuts import CutSearch
 from gridhall.analysis.cable_lists.result import Crossing, CutCount, ListedFabric, SwitchRatio, WeakestCut
 from gridhall.analysis.cable_lists.tiers import CORE, LEAF, NODE, ROLES, SPINE, device_levels, without_ignored
-from gridhall.checks.compare import listed
 from gridhall.checks.fabric.cuts import finite
 from gridhall.checks.fabric.graph import NODE_TIER, FabricGraph
 from gridhall.checks.fabric.wiring import TOLERANCE
+from gridhall.checks.faults import first_faults
 from gridhall.engineering.fabric.frontend import named
 from gridhall.equipment.catalog import load_catalog
 from gridhall.equipment.compute import Switch
@@ -71,20 +71,22 @@ def fabric_of_cables(
     weakest = max(cuts, key=lambda cut: (_ratio(cut), cut.demand), default=None)
     by_switch, by_flow = max(1, _product(worst)), _ratio(weakest) if weakest else 1
 
-    faults = listed("fabric-ports", _port_faults(listing, levels, model) if model else ())
-    faults += listed("fabric-connected", (message for message, _ in breaks))
+    faults = first_faults("fabric-ports", _port_faults(listing, levels, model) if model else ())
+    faults += first_faults("fabric-connected", (message for message, _ in breaks))
     limit = f"the limit is {oversubscription:g}:1"
     if by_switch > oversubscription + TOLERANCE:
         product = " times ".join(f"{ratio_text(one.oversubscription)} at {one.switch}" for one in worst)
         over = [one for plane in ratios for tier in plane for one in tier if _ratio(one) > oversubscription + TOLERANCE]
         others = (f"{one.switch} is {ratio_text(one.oversubscription)}" for one in over if one not in worst)
-        faults += listed("fabric-oversubscription", [f"oversubscription by switch is {product}; {limit}", *others])
+        faults += first_faults(
+            "fabric-oversubscription", [f"oversubscription by switch is {product}; {limit}", *others]
+        )
     if weakest and not apart and by_flow > oversubscription + TOLERANCE:
         message = (
             f"the nodes on the side of {weakest.side[0]} can send {weakest.demand:,.10g} {unit} across a cut of "
             f"{weakest.capacity:,.10g}: that is {ratio_text(weakest.oversubscription)}, and {limit}"
         )
-        faults += listed("fabric-flow", [message])
+        faults += first_faults("fabric-flow", [message])
     counts = pd.DataFrame(
         [(kind, *pair) for search in searches for kind, pair in search.examined.items()],
         columns=["kind", "measured", "found"],

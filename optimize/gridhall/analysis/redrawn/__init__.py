@@ -16,8 +16,8 @@ from gridhall.analysis.redrawn.relay import new_trays
 from gridhall.analysis.redrawn.reroute import reroute
 from gridhall.assembly.trays import tray_table
 from gridhall.checks import dates
-from gridhall.checks.compare import listed
 from gridhall.checks.fabric import cables, trays
+from gridhall.checks.faults import first_faults
 from gridhall.checks.layout import access, equipment, floor, pins
 from gridhall.checks.verdict import check_plan
 from gridhall.equipment.catalog import STANDARD
@@ -54,7 +54,7 @@ def judge_drawing(whole: Plan, report: CheckReport, edited: EditedDrawing) -> Ch
         standing = [fault for fault in standing if not any(fault.message.endswith(old.message) for old in stale)]
     measured = {"site": plan.campus.site, "halls": list(reading.halls), "unit_m": reading.metres}
     measured |= {key: getattr(edits, key) for key in ("moved", "deleted", "added", "renamed", "unnamed")} | figures
-    faults = (*listed("drawing", edits.faults), *found, *standing)
+    faults = (*first_faults("drawing", edits.faults), *found, *standing)
     return CheckReport(
         passed=not faults,
         rules=(*report.rules, *RULES),
@@ -81,7 +81,7 @@ def _judge(plan: Plan, edits: Edits) -> tuple[list[Fault], dict[str, float]]:
     faults = _place_faults(after, _with(plan, racks=every))
     faults = [Fault(rule=fault.rule, message=CABLE_ROW.sub("", fault.message)) for fault in faults]
     figures = _tray_figures(after, shapely.length(shapely.from_wkt(laid.wkt.to_numpy(object))).sum())
-    return [*listed("busway", busway_faults(before, racks, rules)), *faults], rerouted.figures | figures
+    return [*first_faults("busway", busway_faults(before, racks, rules)), *faults], rerouted.figures | figures
 
 
 def _tray_figures(plan: Plan, laid_m: float) -> dict[str, float]:

@@ -9,10 +9,10 @@ import shapely
 
 from gridhall.analysis.redrawn.frames import PLACE, Reading, points_of
 from gridhall.analysis.redrawn.matching import match
-from gridhall.checks.compare import TOLERANCE_M
+from gridhall.checks.faults import TOLERANCE_M
 from gridhall.checks.layout.rooms import read_rooms
 from gridhall.errors import InputError
-from gridhall.exports.drawing.scene import turned
+from gridhall.exports.drawing.plane import turned
 from gridhall.readers.gis.features import encodable
 
 TOLERANCE_DEG = 0.05

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from gridhall.analysis.redrawn.blocks import EditedDrawing
-from gridhall.checks.compare import TOLERANCE_M, Numbers
+from gridhall.checks.faults import TOLERANCE_M, Numbers
 from gridhall.errors import InputError
+from gridhall.exports.drawing.plane import turned
 from gridhall.exports.drawing.rack_blocks import block_names, fingerprint, rack_types
-from gridhall.exports.drawing.scene import turned
 from gridhall.exports.drawing.text import stored
 from gridhall.plan.result import Plan
 from gridhall.readers.dxf.units import METRES, USUAL

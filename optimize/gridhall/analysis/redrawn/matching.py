@@ -6,7 +6,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree, distance_matrix
 
 from gridhall.analysis.redrawn.frames import Reading, points_of
-from gridhall.checks.compare import TOLERANCE_M
+from gridhall.checks.faults import TOLERANCE_M
 from gridhall.engineering.fabric.tray_network import Indices
 from gridhall.errors import InputError
 

@@ -11,7 +11,7 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from gridhall.checks.compare import TOLERANCE_M
+from gridhall.checks.faults import TOLERANCE_M
 from gridhall.checks.layout.rooms import HUB_KINDS, PlacedRacks
 from gridhall.equipment.campus import FloorRules
 

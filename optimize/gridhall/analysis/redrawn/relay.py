@@ -7,7 +7,7 @@ import pandas as pd
 import shapely
 
 from gridhall.analysis.redrawn.refit import IN_LINE_M
-from gridhall.checks.compare import TOLERANCE_M
+from gridhall.checks.faults import TOLERANCE_M
 from gridhall.checks.layout.rooms import PlacedRacks, Shapes
 from gridhall.equipment.campus import FloorRules
 

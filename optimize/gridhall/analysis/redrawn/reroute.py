@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from gridhall.checks.compare import TOLERANCE_M, Numbers
 from gridhall.checks.fabric.cables import shortest_routes_m
+from gridhall.checks.faults import TOLERANCE_M, Numbers
 from gridhall.engineering.fabric.cables import CableStock, cable_purchase, cable_stock
 from gridhall.engineering.money.finance import discount_factors
 from gridhall.engineering.money.holding import Holding, Tenure

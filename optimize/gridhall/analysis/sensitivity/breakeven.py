@@ -8,6 +8,7 @@ from gridhall.analysis.ranking import Standing
 from gridhall.analysis.sensitivity.threshold import last_price_to_win, last_win
 from gridhall.analysis.trials import UNFINISHED, Trials, alone
 from gridhall.engineering.money.lead_times import commissioning_months, months_to_install
+from gridhall.engineering.rounding import ceil_div
 from gridhall.search.state import INNER_GAP_SHARE
 from gridhall.search.watch import Stopped
 from gridhall.study.months import month_text
@@ -95,7 +96,7 @@ def _winning_price(
         return trial.cost_usd
 
     slope_usd = standing.trial.outline.pv_terms_usd[term] * step / now
-    steps = last_price_to_win(cost_usd, target_usd, math.ceil(now / step - 1e-9), standing.trial.cost_usd, slope_usd)
+    steps = last_price_to_win(cost_usd, target_usd, ceil_div(now, step), standing.trial.cost_usd, slope_usd)
     return None if steps < 0 else steps * step
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from gridhall.analysis.ranking import Standing
 from gridhall.analysis.trials import Trial, Trials, alone, with_section
-from gridhall.exports.summary import difference
+from gridhall.exports.sentences.comparison import difference
 from gridhall.study.schema import Study
 
 

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from gridhall.checks.compare import Numbers
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.cluster_run import power_heat_share
 from gridhall.checks.cooling.machines import TOLERANCE, Heat, exceeds, machine_faults, step_faults, unbought_faults
+from gridhall.checks.faults import Numbers, first_faults
 from gridhall.checks.judged import once
-from gridhall.checks.operation import Calendar, power_heat_share
 from gridhall.checks.rows import filled, leaves_kw, plant_halls
 from gridhall.checks.scope import by_cluster, clusters_of
 from gridhall.engineering.cooling.loops import coolant_loop
@@ -38,7 +39,7 @@ def faults(plan: Plan) -> Iterator[Fault]:
         message = f"the catalogue lacks the plan's rack {campus.rack} or its cooling {campus.cooling}"
         yield Fault(rule="heat", message=message)
         return
-    yield from (Fault(rule="heat", message=message) for message in by_cluster(plan, _heat_faults))
+    yield from first_faults("heat", by_cluster(plan, _heat_faults))
     if (limit_m3 := plan.site.water_m3_per_day) is not None:
         m3 = np.sum([_worst_day_m3(own) for own in clusters_of(plan)], axis=0)
         for at, month in Calendar(plan).onsets(m3 > limit_m3 * (1 + TOLERANCE)):

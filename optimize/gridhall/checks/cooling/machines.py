@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhall.checks.compare import Numbers
-from gridhall.checks.operation import Calendar
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import Numbers
 from gridhall.checks.power.plant_units import cooling_machines, machine_banks
 from gridhall.checks.rows import in_hall
 from gridhall.engineering.cooling.paths import climate

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from gridhall.checks.calendar import Calendar
 from gridhall.checks.cooling.heat import hall_heats, pod_faults, rack_heats
 from gridhall.checks.cooling.machines import machine_faults
-from gridhall.checks.operation import Calendar
 from gridhall.checks.rows import filled, in_hall, plant_halls
 from gridhall.plan.result import Plan
 

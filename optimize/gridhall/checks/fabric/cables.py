@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from gridhall.checks.compare import TOLERANCE_M, Numbers, differs, listed
+from gridhall.checks.faults import TOLERANCE_M, Numbers, differs, first_faults
 from gridhall.checks.judged import once
 from gridhall.checks.layout.rooms import DrawnRoom, read_rooms
 from gridhall.checks.scope import each_cluster, file_rows
@@ -24,10 +24,12 @@ LIMITS = {"node-leaf": "max_node_cable_m", "leaf-spine": "max_leaf_cable_m", "sp
 def faults(plan: Plan) -> Iterator[Fault]:
     cables, rooms = plan.tables["cables"], read_rooms(plan)
     shortest_m = shortest_routes_m(plan)
-    yield from listed("cable-route", chain(_tray_faults(rooms), _via_faults(plan), _route_faults(cables, shortest_m)))
+    yield from first_faults(
+        "cable-route", chain(_tray_faults(rooms), _via_faults(plan), _route_faults(cables, shortest_m))
+    )
     route_m = np.maximum(cables["route_m"].to_numpy(float), np.where(np.isfinite(shortest_m), shortest_m, 0))
-    yield from listed("cable-length", _length_faults(plan, route_m))
-    yield from listed("cable-reach", _reach_faults(plan, route_m))
+    yield from first_faults("cable-length", _length_faults(plan, route_m))
+    yield from first_faults("cable-reach", _reach_faults(plan, route_m))
 
 
 @once

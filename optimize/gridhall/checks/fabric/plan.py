@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from gridhall.checks.compare import listed
 from gridhall.checks.fabric import wiring as fabric_wiring
 from gridhall.checks.fabric.graph import LEAF_SPINE_ROLES, NODE_TIER
 from gridhall.checks.fabric.phases import judge_phases
 from gridhall.checks.fabric.racks import device_faults, device_table, late_faults, nic_faults, rail_faults
 from gridhall.checks.fabric.wiring import judge_wiring, leaf_labels
+from gridhall.checks.faults import first_faults
 from gridhall.checks.scope import clusters_of, file_rows, in_cluster
 from gridhall.plan.result import FabricSummary, Fault, Plan
 
@@ -49,23 +49,23 @@ def _judge_one(plan: Plan) -> tuple[list[Fault], dict[str, Any]]:
     model, switch = study.catalog.racks[campus.rack], study.catalog.switches[campus.switch]
     planes = study.fabric.planes
     cables, unreadable = _readable(plan.tables["cables"], planes)
-    found = listed("fabric-cables", unreadable)
+    found = first_faults("fabric-cables", unreadable)
     node_cables = cables[cables["tier"] == NODE_TIER]
     if node_cables.empty:
         return [*found, Fault(rule="fabric-nics", message="cables.csv joins no node to a leaf")], {}
 
     devices = device_table(cables, racks)
-    found += listed("fabric-devices", chain(device_faults(devices), late_faults(cables, devices)))
-    found += listed("fabric-nics", nic_faults(node_cables, racks, model, planes))
-    found += listed("fabric-rails", rail_faults(node_cables, devices, model, study.fabric))
+    found += first_faults("fabric-devices", chain(device_faults(devices), late_faults(cables, devices)))
+    found += first_faults("fabric-nics", nic_faults(node_cables, racks, model, planes))
+    found += first_faults("fabric-rails", rail_faults(node_cables, devices, model, study.fabric))
 
     leaves = devices[devices["role"] == "leaf"].drop_duplicates("device").set_index("device")
     places = leaves[["pod", "hall"]].assign(rail=leaf_labels(leaves.index)["rail"])
     wiring_faults, measured = judge_wiring(cables, places, switch, study.fabric.max_oversubscription)
     phase_faults, phases = judge_phases(cables, racks, places, study.fabric.max_oversubscription)
-    wiring_faults += listed("fabric-phases", phase_faults)
+    wiring_faults += first_faults("fabric-phases", phase_faults)
     measured = {"tiers": 1 + bool(measured["spines"]) + bool(measured["cores"])} | measured | {"phases": phases}
-    return found + wiring_faults + listed("fabric-summary", _summary_faults(campus.fabric, measured)), measured
+    return found + wiring_faults + first_faults("fabric-summary", _summary_faults(campus.fabric, measured)), measured
 
 
 def _readable(cables: pd.DataFrame, planes: int) -> tuple[pd.DataFrame, list[str]]:

@@ -1,6 +1,5 @@
 """Cables against racks.csv: where the devices sit, and whether every GPU is cabled to its rail."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from gridhall.checks.fabric.graph import LEAF_SPINE_ROLES
 from gridhall.checks.fabric.wiring import leaf_labels
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.compute import Rack
 from gridhall.study.settings import Fabric
 
@@ -120,5 +120,5 @@ def rail_faults(node_cables: pd.DataFrame, devices: pd.DataFrame, model: Rack, f
 def _cabled_gbps(node_cables: pd.DataFrame, plane_gbps: float) -> pd.Series:
     """A link serves one GPU, whose share of a plane takes a whole number of links."""
     gbps = node_cables["gbps"]
-    links_per_gpu = gbps.map({speed: math.ceil(plane_gbps / speed - 1e-9) for speed in gbps.unique()})
+    links_per_gpu = gbps.map({speed: ceil_div(plane_gbps, speed) for speed in gbps.unique()})
     return node_cables["links"] * plane_gbps / links_per_gpu

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from gridhall.checks.compare import listed
+from gridhall.checks.faults import first_faults
 from gridhall.checks.rows import compute_racks
 from gridhall.checks.scope import each_cluster
 from gridhall.equipment.catalog import STANDARD
@@ -17,7 +17,7 @@ TOLERANCE = 1e-6
 
 @each_cluster
 def faults(plan: Plan) -> Iterator[Fault]:
-    yield from listed("storage", _messages(plan))
+    yield from first_faults("storage", _messages(plan))
 
 
 def _messages(plan: Plan) -> Iterator[str]:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from gridhall.checks.compare import TOLERANCE_M, differs, listed
 from gridhall.checks.fabric.cables import campus_routes
+from gridhall.checks.faults import TOLERANCE_M, differs, first_faults
 from gridhall.checks.scope import each_cluster, file_rows
 from gridhall.engineering.fabric.cables import carriers
 from gridhall.plan.editions import TRAYS_ARE_COUNTED
@@ -22,8 +22,8 @@ FILL_ROUNDING = 1e-4
 def faults(plan: Plan) -> Iterator[Fault]:
     if plan.summary.edition >= TRAYS_ARE_COUNTED:
         stretches = campus_routes(plan).stretches(plan.tables["cables"])
-        yield from listed("two-ducts", _duct_faults(stretches))
-        yield from listed("tray-fill", _fill_faults(plan, stretches))
+        yield from first_faults("two-ducts", _duct_faults(stretches))
+        yield from first_faults("tray-fill", _fill_faults(plan, stretches))
 
 
 def _duct_faults(stretches: pd.DataFrame) -> Iterator[str]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from gridhall.checks.compare import listed
 from gridhall.checks.fabric.cuts import describe_cuts, finite, measure_cuts
 from gridhall.checks.fabric.graph import FabricGraph
+from gridhall.checks.faults import first_faults
 from gridhall.equipment.compute import Switch
 from gridhall.plan.result import Fault
 
@@ -30,12 +30,14 @@ def judge_wiring(
     ratio = math.prod(ratio for _, ratio in by_switch.values())
     cuts = measure_cuts(graph, places, most_cuts_per_kind)
 
-    faults = listed("fabric-ports", graph.port_faults(switch)) + listed("fabric-connected", graph.connection_faults())
+    faults = first_faults("fabric-ports", graph.port_faults(switch)) + first_faults(
+        "fabric-connected", graph.connection_faults()
+    )
     if by_switch and ratio > limit + TOLERANCE:
         worst = " times ".join(f"{ratio_text(ratio)} at {name}" for name, ratio in by_switch.values())
         message = f"oversubscription by switch is {worst}; the limit is {limit:g}:1"
         faults.append(Fault(rule="fabric-oversubscription", message=message))
-    faults += listed(
+    faults += first_faults(
         "fabric-flow",
         (
             f"{cut.name} can send {cut.flow_gbps:,} Gb/s to the rest, of {cut.offered_gbps:,}: "

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gridhall.checks.compare import differs, figure, joined, listed, total_faults
+from gridhall.checks.faults import differs, figure, first_faults, joined, total_faults
 from gridhall.checks.joint.links import Parts, SharedCosts, latency_faults, link_faults, serving_faults
 from gridhall.checks.money.cost import bound_faults
 from gridhall.errors import InputError
@@ -24,9 +24,9 @@ SHARE_ROWS = ("bom", "cashflow")  # tables whose rows with no site are for links
 def judge(plan: Plan, check_one: Callable[[Plan], CheckReport]) -> CheckReport:
     try:
         parts = split_parts(plan)
-        faults = listed("tables", _table_faults(plan, parts))
+        faults = first_faults("tables", _table_faults(plan, parts))
     except InputError as error:
-        faults = listed("tables", error.faults)
+        faults = first_faults("tables", error.faults)
     if faults:
         return CheckReport(passed=False, rules=("tables",), faults=tuple(faults))
     blank = {name: pd.DataFrame(columns=list(columns)) for name, columns in SPLIT_COLUMNS.items()}

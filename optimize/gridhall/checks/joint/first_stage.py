@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from gridhall.checks.compare import TOLERANCE_M, differs, disagreements, figure
+from gridhall.checks.faults import TOLERANCE_M, differs, disagreements, figure
 from gridhall.checks.operation import Operation
 from gridhall.plan.result import Plan
 from gridhall.study.months import month_text

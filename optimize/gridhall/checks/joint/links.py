@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from gridhall.checks.compare import TOLERANCE_SHARE, TOLERANCE_USD, Numbers, differs, disagreements, figure
+from gridhall.checks.calendar import Calendar
 from gridhall.checks.dates import TOLERANCE_GPUS
-from gridhall.checks.operation import Calendar
-from gridhall.checks.tables import numbers
+from gridhall.checks.faults import TOLERANCE_SHARE, TOLERANCE_USD, Numbers, differs, disagreements, figure
+from gridhall.checks.rows import numbers
 from gridhall.engineering.fabric.long_haul import LINK_ASSET, Reach, link, reach
 from gridhall.engineering.money.finance import annuity_share
 from gridhall.plan.campuses import SHARED_COLUMNS

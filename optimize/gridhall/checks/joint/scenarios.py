@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from gridhall.checks.compare import disagreements, joined, listed, total_faults
+from gridhall.checks.faults import disagreements, first_faults, joined, total_faults
 from gridhall.checks.joint.first_stage import feed_order_faults, first_stage_faults
 from gridhall.checks.money.cost import bound_faults
 from gridhall.cores import side_by_side
@@ -24,7 +24,7 @@ RULES = ("scenarios", "first-stage", "feed-orders", "objective")
 def judge(plan: Plan, check_one: Callable[[Plan], CheckReport]) -> CheckReport:
     scenarios = likeliest_first(plan.study)
     if form := list(_form_faults(plan)):
-        return CheckReport(passed=False, rules=("scenarios",), faults=tuple(listed("scenarios", form)))
+        return CheckReport(passed=False, rules=("scenarios",), faults=tuple(first_faults("scenarios", form)))
     # The likeliest is judged on the plan's own tables and campus, and each against what the study says of it.
     shown = plan.scenarios[0].summary.model_copy(update={"campuses": plan.summary.campuses})
     first = Plan(shown, plan.study, {name: table for name, table in plan.tables.items() if name in TABLES})

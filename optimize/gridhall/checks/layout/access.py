@@ -7,7 +7,7 @@ import shapely
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from gridhall.checks.compare import TOLERANCE_M, Finding, Numbers, listed
+from gridhall.checks.faults import TOLERANCE_M, Finding, Numbers, first_faults_by_rule
 from gridhall.checks.layout.rooms import DrawnRoom, read_rooms
 from gridhall.equipment.campus import FloorRules
 from gridhall.equipment.catalog import STANDARD
@@ -31,8 +31,7 @@ def faults(plan: Plan) -> Iterator[Fault]:
             own = list(access_findings(room, rules))
             found += own
             sound |= set() if own else {floor}
-    for rule in RULES:
-        yield from listed(rule, (message for broken, message in found if broken == rule))
+    yield from first_faults_by_rule(found)
 
 
 def access_findings(room: DrawnRoom, rules: FloorRules) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ import shapely
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from gridhall.checks.compare import TOLERANCE_M
+from gridhall.checks.faults import TOLERANCE_M
 from gridhall.checks.layout.rooms import DrawnRoom, Shapes, touching
 from gridhall.equipment.campus import FloorRules
 from gridhall.equipment.catalog import STANDARD

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from gridhall.checks.compare import TOLERANCE_M, disagreements, listed
+from gridhall.checks.faults import TOLERANCE_M, disagreements, first_faults
 from gridhall.checks.rows import leaves_kw
 from gridhall.checks.scope import by_cluster
 from gridhall.equipment.catalog import STANDARD, Catalog
@@ -17,7 +17,7 @@ SWITCH_KINDS = ("leaf", "spine", "core")
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    yield from listed("equipment", chain(by_cluster(plan, _new_rack_faults), _installed_faults(plan)))
+    yield from first_faults("equipment", chain(by_cluster(plan, _new_rack_faults), _installed_faults(plan)))
 
 
 def rack_fitting(plan: Plan) -> Fitting | None:

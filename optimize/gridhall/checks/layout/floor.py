@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from gridhall.checks.compare import TOLERANCE_KW, TOLERANCE_M, differs, listed, same_shape
+from gridhall.checks.faults import TOLERANCE_KW, TOLERANCE_M, differs, first_faults, same_shape
 from gridhall.checks.layout.aisles import aisle_faults
 from gridhall.checks.layout.rooms import HUB_KINDS, DrawnRoom, read_rooms, touching
 from gridhall.checks.scope import each_cluster
@@ -21,7 +21,7 @@ def faults(plan: Plan) -> Iterator[Fault]:
     rooms = read_rooms(plan)
     judges = (_overlaps, _space_faults, aisle_faults, _weight_faults, _hall_power_faults, _lane_power_faults)
     for rule, judge in zip(RULES, judges, strict=True):
-        yield from listed(rule, (message for room in rooms for message in judge(plan, room)))
+        yield from first_faults(rule, (message for room in rooms for message in judge(plan, room)))
 
 
 def _overlaps(plan: Plan, room: DrawnRoom) -> Iterator[str]:

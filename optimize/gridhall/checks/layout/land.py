@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from gridhall.checks.compare import TOLERANCE_M, differs, listed, same_shape
+from gridhall.checks.faults import TOLERANCE_M, differs, first_faults, same_shape
 from gridhall.checks.layout.rooms import DrawnRoom, in_site_frame, read_rooms, touching
 from gridhall.checks.power.plant_units import plant_needs
 from gridhall.checks.site.drawn import drawn_site
@@ -33,7 +33,7 @@ def faults(plan: Plan) -> Iterator[Fault]:
         yards = {use: shapely.union_all(rows["shape"]) for use, rows in land.groupby("use") if use in YARDS}
         further = _yard_faults(plan, yards)
     messages = chain(_place_faults(plan, rooms, yards), further, _drawing_faults(plan, rooms, land))
-    yield from listed("land", messages)
+    yield from first_faults("land", messages)
 
 
 def _place_faults(plan: Plan, rooms: Sequence[DrawnRoom], yards: dict[str, shapely.Geometry]) -> Iterator[str]:

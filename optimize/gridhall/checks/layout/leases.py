@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from gridhall.checks.compare import listed
+from gridhall.checks.faults import first_faults
 from gridhall.checks.scope import by_cluster
 from gridhall.plan.result import Fault, Plan
 
@@ -14,8 +14,8 @@ ROUNDING_KW = 1e-3
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    yield from listed("rack-density", _density_faults(plan))
-    yield from listed("hall-service", chain(by_cluster(plan, _offer_faults), _plant_faults(plan)))
+    yield from first_faults("rack-density", _density_faults(plan))
+    yield from first_faults("hall-service", chain(by_cluster(plan, _offer_faults), _plant_faults(plan)))
 
 
 def _density_faults(plan: Plan) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import shapely
 
-from gridhall.checks.compare import TOLERANCE_M, listed
+from gridhall.checks.faults import TOLERANCE_M, first_faults
 from gridhall.checks.layout.rooms import HUB_KINDS, DrawnRoom, read_rooms
 from gridhall.checks.operation import Operation
 from gridhall.equipment.catalog import STANDARD
@@ -23,19 +23,19 @@ def faults(plan: Plan) -> Iterator[Fault]:
     halls: list[NewHall | ListedHall] = [plan.study.hall, *plan.site.halls]
     fixed = any((hall.rows_deg, hall.hub_x_m) != (None, None) for hall in halls)
     if plan.study.pins or plan.study.forbids or fixed:
-        yield from listed("pins", _messages(plan))
+        yield from first_faults("pins", _messages(plan))
 
 
 def _messages(plan: Plan) -> Iterator[str]:
     used = {room.name: room for room in read_rooms(plan) if len(room.racks.names)}
     for pin in plan.study.pins:
         if not _is_used(plan, used, pin, pinned=True):
-            yield f"{_words(pin)} is pinned, and the plan {'has no pod there' if _point(pin) else 'does not use it'}"
+            yield f"{pin.words} is pinned, and the plan {'has no pod there' if _point(pin) else 'does not use it'}"
     if plan.summary.edition >= PINNED_FEED_CONNECTS_AT_ONCE:
         yield from _late_feeds(plan)
     for forbid in plan.study.forbids:
         if _is_used(plan, used, forbid, pinned=False):
-            yield f"{_words(forbid)} is forbidden, and the plan uses it"
+            yield f"{forbid.words} is forbidden, and the plan uses it"
     for room in used.values():
         if room.row.kind != "core-room":
             yield from _floor_faults(plan, room)
@@ -89,9 +89,3 @@ def _is_used(plan: Plan, rooms: Mapping[str, DrawnRoom], decision: Decision, *, 
 
 def _point(decision: Decision) -> shapely.Point | None:
     return None if decision.x_m is None or decision.y_m is None else shapely.Point(decision.x_m, decision.y_m)
-
-
-def _words(decision: Decision) -> str:
-    named = (("hall", decision.hall), ("feed", decision.feed), ("site", decision.site))
-    point = [f"the point ({decision.x_m:g}, {decision.y_m:g})"] if _point(decision) else []
-    return " of ".join([*point, *(f"{kind} {name}" for kind, name in named if name is not None)])

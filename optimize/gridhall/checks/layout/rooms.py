@@ -11,7 +11,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 from shapely import affinity
 
-from gridhall.checks.compare import TOLERANCE_M, Numbers
+from gridhall.checks.faults import TOLERANCE_M, Numbers
 from gridhall.checks.judged import once
 from gridhall.equipment.campus import FloorRules
 from gridhall.equipment.catalog import STANDARD

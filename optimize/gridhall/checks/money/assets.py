@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gridhall.checks.compare import Numbers
-from gridhall.checks.money.bill import direct_usd, line_costs_usd, packages, sales_tax_rates
-from gridhall.checks.operation import Calendar, Operation
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import Numbers
+from gridhall.checks.money.lines import direct_usd, line_costs_usd, packages, sales_tax_rates
+from gridhall.checks.operation import Operation
 from gridhall.engineering.money.cash import placed_orders
 from gridhall.engineering.money.lead_times import commissioning_months, installation_months, works_months
 from gridhall.plan.editions import CASH_WHEN_PAID

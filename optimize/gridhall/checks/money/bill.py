@@ -1,16 +1,15 @@
 """bom.csv buys what the other tables use, at the catalogue's or the study's price, by the month of first use."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from gridhall.checks.compare import TOLERANCE_SHARE, Numbers, differs, listed
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import TOLERANCE_SHARE, Numbers, differs, first_faults
 from gridhall.checks.layout.equipment import SWITCH_KINDS, management_switches, rack_fitting
-from gridhall.checks.operation import Calendar
+from gridhall.checks.money.lines import is_markup, line_costs_usd
 from gridhall.checks.power.plant_units import BomNeed, plant_needs
 from gridhall.checks.scope import clusters_of
 from gridhall.checks.site.drawn import drawn_site
@@ -19,14 +18,11 @@ from gridhall.engineering.fabric.cables import DUCT_PANELS, FRAME_ITEM, carriers
 from gridhall.engineering.fabric.routes import positions
 from gridhall.engineering.money.lead_times import LANDLORDS
 from gridhall.equipment.catalog import STANDARD
-from gridhall.plan.editions import BLOCKS_AND_ROADS, CABLES_COME_WITH_THEIR_RACKS, WHOLE_COST_IS_BILLED
+from gridhall.plan.editions import BLOCKS_AND_ROADS, CABLES_COME_WITH_THEIR_RACKS, SPARE_LINK, WHOLE_COST_IS_BILLED
 from gridhall.plan.result import Fault, Plan
-from gridhall.study.months import month_number
-from gridhall.study.sites import Site
 
 RULES = ("bill",)
 ROUNDING = 1e-5  # of a quantity that a table states to a few digits
-SPARE_LINK = re.compile(r"spare link, (.+), (\d+(?:\.\d+)?) m")
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
@@ -43,35 +39,9 @@ def faults(plan: Plan) -> Iterator[Fault]:
         if plan.summary.edition >= BLOCKS_AND_ROADS:
             needs += works_needs(drawn := drawn_site(plan), calendar)
             copper = copper_faults(drawn)
-    yield from listed(
+    yield from first_faults(
         "bill", chain(_cover_faults(plan, calendar, needs), copper, _spare_faults(plan), _sum_faults(plan))
     )
-
-
-def line_costs_usd(plan: Plan) -> tuple[Numbers, Numbers]:
-    """Each line's cost on this site, and its sales tax."""
-    bom, site = plan.tables["bom"], plan.site
-    classes = [plan.study.catalog.assets[name] for name in bom["asset"]]
-    factor = np.where([asset.built_on_site for asset in classes], site.build_cost_factor, 1)
-    cost_usd = (bom["quantity"] * bom["unit_usd"]).to_numpy(float) * factor
-    live = bom["live"].map({month: month_number(month) for month in set(bom["live"])}).to_numpy()
-    return cost_usd, cost_usd * sales_tax_rates(site, [asset.sales_taxed for asset in classes], live)
-
-
-def sales_tax_rates(site: Site, is_taxed: ArrayLike, first_used: ArrayLike) -> Numbers:
-    is_exempt = np.asarray(first_used) <= (site.sales_tax_exempt_until or 0)
-    return np.where(np.asarray(is_taxed) & ~is_exempt, site.sales_tax_rate, 0.0)
-
-
-def packages(plan: Plan) -> np.ndarray:
-    """Of each line. An older plan has asset classes alone."""
-    bom = plan.tables["bom"]
-    return np.where(bom["package"] == "", bom["asset"], bom["package"])
-
-
-def direct_usd(plan: Plan) -> Numbers:
-    """Each line at catalogue prices, with markups as nothing."""
-    return (plan.tables["bom"]["quantity"] * plan.tables["bom"]["unit_usd"]).to_numpy(float) * ~is_markup(plan)
 
 
 def _cover_faults(plan: Plan, calendar: Calendar, needs: list[BomNeed]) -> Iterator[str]:
@@ -177,13 +147,6 @@ def _cable_needs(plan: Plan, calendar: Calendar) -> Iterator[BomNeed]:
     for kind, carrier in carriers(plan.study.catalog).items():
         further_m = ((runs["trays"] - 1) * runs["length_m"])[runs["kind"] == kind].sum()
         yield BomNeed("cabling", carrier.item, carrier.usd_per_m, calendar.total([last], further_m))
-
-
-def is_markup(plan: Plan) -> np.ndarray:
-    """For each line of bom.csv."""
-    bom, catalog = plan.tables["bom"], plan.study.catalog
-    known = {(asset, item) for asset in catalog.assets for item, _ in catalog.markups_on(asset)}
-    return np.array([line in known for line in zip(bom["asset"], bom["item"], strict=True)], bool)
 
 
 def _markup_needs(plan: Plan, calendar: Calendar) -> Iterator[BomNeed]:

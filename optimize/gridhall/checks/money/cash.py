@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gridhall.checks.compare import TOLERANCE_SHARE, Numbers, differs
-from gridhall.checks.money.bill import direct_usd, line_costs_usd, packages
-from gridhall.checks.operation import Calendar
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import TOLERANCE_SHARE, Numbers, differs
+from gridhall.checks.money.lines import direct_usd, line_costs_usd, packages
 from gridhall.engineering.money.cash import Cash, Lot
 from gridhall.plan.columns import RACK_PACKAGES
 from gridhall.plan.editions import CASH_WHEN_PAID

@@ -5,13 +5,14 @@ from itertools import chain
 
 import numpy as np
 
-from gridhall.checks.compare import TOLERANCE_SHARE, TOLERANCE_USD, differs, figure, listed, total_faults
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import TOLERANCE_SHARE, TOLERANCE_USD, differs, figure, first_faults, total_faults
 from gridhall.checks.money.assets import idle_orders_usd, owning_usd
-from gridhall.checks.money.bill import line_costs_usd
 from gridhall.checks.money.cash import cash_columns, order_faults
+from gridhall.checks.money.lines import line_costs_usd
 from gridhall.checks.money.running import dated_terms_usd, running_usd
-from gridhall.checks.operation import Calendar, Operation
-from gridhall.checks.tables import numbers
+from gridhall.checks.operation import Operation
+from gridhall.checks.rows import numbers
 from gridhall.engineering.money.terms import monthly_cash_terms
 from gridhall.plan.result import Fault, Plan
 
@@ -35,10 +36,10 @@ def faults(plan: Plan) -> Iterator[Fault]:
     ledger = CostLedger(Operation(plan))
     true_usd = {"pv_cost_usd": ledger.pv_usd, "capex_usd": np.sum(line_costs_usd(plan))}
     totals = total_faults(plan.summary, true_usd, ledger.pv_terms_usd, "the tables")
-    yield from listed(
+    yield from first_faults(
         "cost", chain(totals, _ahead_faults(ledger.run), _cashflow_faults(plan, ledger), order_faults(plan))
     )
-    yield from listed("bound", bound_faults(plan))
+    yield from first_faults("bound", bound_faults(plan))
 
 
 def _ahead_faults(run: Operation) -> Iterator[str]:

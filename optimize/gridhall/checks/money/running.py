@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from gridhall.checks.compare import Numbers
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.cluster_run import ClusterRun
+from gridhall.checks.faults import Numbers
 from gridhall.checks.money.assets import idle_orders_usd
-from gridhall.checks.operation import Calendar, ClusterRun, Operation
+from gridhall.checks.operation import Operation
 from gridhall.engineering.money.tariffs import GridRates, grid_rates
 from gridhall.equipment.catalog import STANDARD
 from gridhall.plan.result import Plan

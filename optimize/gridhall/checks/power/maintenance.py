@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from gridhall.checks.compare import listed
 from gridhall.checks.cooling.maintenance import maintenance_faults
+from gridhall.checks.faults import first_faults
 from gridhall.checks.power.flow import loaded_tree, names_in
 from gridhall.checks.power.switching import SWITCHED_KINDS, stages
 from gridhall.checks.scope import by_cluster
@@ -15,7 +15,7 @@ RULES = ("maintainable",)
 
 def faults(plan: Plan) -> Iterator[Fault]:
     if plan.campus.maintainable:
-        yield from listed("maintainable", chain(power_faults(plan), by_cluster(plan, maintenance_faults)))
+        yield from first_faults("maintainable", chain(power_faults(plan), by_cluster(plan, maintenance_faults)))
     elif plan.study.power.maintainable:
         yield Fault(rule="maintainable", message="plan.json has maintainable = false; power.maintainable asks for it")
 

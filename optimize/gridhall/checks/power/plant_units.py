@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gridhall.checks.compare import Numbers
-from gridhall.checks.operation import Calendar
-from gridhall.checks.rows import filled, plant_halls, plant_steps
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import Numbers
+from gridhall.checks.rows import filled, numbers, plant_halls, plant_steps
 from gridhall.checks.scope import clusters_of
-from gridhall.checks.tables import numbers
 from gridhall.equipment.catalog import STANDARD
-from gridhall.equipment.cooling import Machine
+from gridhall.equipment.cooling import CoolingMachine
 from gridhall.plan.editions import WHOLE_COST_IS_BILLED
 from gridhall.plan.result import Plan
 
@@ -40,7 +39,7 @@ def house_generators(plan: Plan) -> pd.Series:
     return power["element"].isin(power.loc[power["element"].isin(boards), "backed_by"])
 
 
-def cooling_machines(plan: Plan) -> dict[str, tuple[str, Machine]]:
+def cooling_machines(plan: Plan) -> dict[str, tuple[str, CoolingMachine]]:
     """The model and catalogue entry of each kind of machine in cooling.csv."""
     catalog, system = plan.study.catalog, plan.study.catalog.cooling[plan.campus.cooling]
     return {

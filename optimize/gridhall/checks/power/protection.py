@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridhall.checks.compare import Finding
+from gridhall.checks.faults import Finding, first_faults_by_rule
 from gridhall.checks.power.flow import falls_short, loaded_tree
 from gridhall.checks.power.protection_duties import IN_EVERY_RACK, DeviceDuty, Duties, Place, utility_duties
 from gridhall.checks.rows import filled
@@ -47,7 +47,7 @@ class ListedDevice(NamedTuple):
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    return (Fault(rule=rule, message=message) for rule, message in _findings(plan))
+    yield from first_faults_by_rule(_findings(plan))
 
 
 def _findings(plan: Plan) -> Iterator[Finding]:
@@ -55,7 +55,7 @@ def _findings(plan: Plan) -> Iterator[Finding]:
     if tree.broken:
         yield "protection-missing", "protection cannot be judged until the power tree is whole"
         return
-    judge = Judge(plan.study.catalog)
+    judge = DeviceJudge(plan.study.catalog)
     if (share := highest_share(plan.study, judge.rules.spike_s)) > 1:
         held = f"{share:.1%} of the racks' rating for {judge.rules.spike_s:g} s"
         yield "workload-spike", f"the workload holds {held}, which is no spike"
@@ -113,7 +113,7 @@ def _named(name: str, findings: list[Finding]) -> Iterator[Finding]:
         yield rule, f"{name} {words}"
 
 
-class Judge:
+class DeviceJudge:
     def __init__(self, catalog: Catalog) -> None:
         self.models: dict[str, dict[str, Any]] = {
             "breaker": catalog.breakers,

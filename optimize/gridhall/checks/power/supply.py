@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from gridhall.checks.compare import FIGURE_SHARE, TOLERANCE_KW, Numbers, listed
-from gridhall.checks.operation import Draw, Operation
+from gridhall.checks.cluster_run import Draw
+from gridhall.checks.faults import FIGURE_SHARE, TOLERANCE_KW, Numbers, first_faults
+from gridhall.checks.operation import Operation
 from gridhall.checks.power.plant_units import house_generators
-from gridhall.checks.rows import filled, in_hall, plant_halls
-from gridhall.checks.tables import numbers
+from gridhall.checks.rows import filled, in_hall, numbers, plant_halls
 from gridhall.equipment.catalog import STANDARD
 from gridhall.plan.result import Fault, Plan
 from gridhall.study.months import HOURS_PER_YEAR
@@ -22,7 +22,7 @@ def faults(plan: Plan) -> Iterator[Fault]:
     run = Operation(plan)
     judges = (_supply_faults, _plant_faults, _gas_faults, _availability_faults, _carbon_faults)
     for rule, judge in zip(RULES, judges, strict=True):
-        yield from listed(rule, judge(run))
+        yield from first_faults(rule, judge(run))
 
 
 def _supply_faults(run: Operation) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from gridhall.checks.faults import first_faults
 from gridhall.checks.rows import compute_racks, servers_kw
 from gridhall.checks.scope import each_cluster
 from gridhall.engineering.smoothing.profile import RAMP_WINDOW_S, Samples, running_load
@@ -58,7 +59,7 @@ def faults(plan: Plan) -> Iterator[Fault]:
     messages = list(_setting_faults(plan, bought))
     if not messages:  # settings that are out of range cannot be played
         messages = [*_record_faults(plan, bought), *_floor_ramp_faults(plan, bought), *_simulated_faults(plan, bought)]
-    return (Fault(rule="swing", message=message) for message in messages)
+    yield from first_faults("swing", messages)
 
 
 def read_bought(plan: Plan) -> Bought:

@@ -85,7 +85,7 @@ class Switchgear:
         return amps
 
 
-class Network:
+class BreakerNetwork:
     """The breakers of some roles, between the elements that stand."""
 
     def __init__(

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
-from gridhall.checks.compare import Finding, listed
+from gridhall.checks.faults import Finding, first_faults_by_rule
 from gridhall.checks.power.flow import LoadedTree, falls_short, loaded_tree, names_in
-from gridhall.checks.power.switchgear import MEDIUM_ROLES, UTILITY_ROLES, Loading, Network, Switchgear
+from gridhall.checks.power.switchgear import MEDIUM_ROLES, UTILITY_ROLES, BreakerNetwork, Loading, Switchgear
 from gridhall.checks.rows import filled
 from gridhall.plan.result import Fault, Plan
 
@@ -22,8 +22,7 @@ def faults(plan: Plan) -> Iterator[Fault]:
     findings = [("switching", "switching cannot be judged until the power tree is whole")]
     if not tree.broken:
         findings = [finding for stage in stages(tree) for finding in stage.findings()]
-    for rule in RULES:
-        yield from listed(rule, (message for broken, message in findings if broken == rule))
+    yield from first_faults_by_rule(findings)
 
 
 def stages(tree: LoadedTree) -> Iterator["Stage"]:
@@ -54,10 +53,10 @@ class Stage:
         self.feeds, self.engines = self.tree.of_kind("feed"), self.tree.of_kind("gas-engine")
         self.sections = [name for name, row in self.standing.items() if row.kind == "hv-section"]
         moved = {} if is_last else {row.element: row.section for row in rows if row.event == "connection"}
-        self.medium = Network(gear, MEDIUM_ROLES, self.standing, moved)
+        self.medium = BreakerNetwork(gear, MEDIUM_ROLES, self.standing, moved)
         # The ring is closed through the places of sections that are yet to be built.
         ring = {row.element for row in self.tree.of_kind("hv-section")}
-        self.utility = Network(gear, UTILITY_ROLES, ring | set(self.standing), {})
+        self.utility = BreakerNetwork(gear, UTILITY_ROLES, ring | set(self.standing), {})
 
     @cached_property
     def load(self) -> Loading:

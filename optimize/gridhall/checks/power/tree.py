@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from gridhall.checks.compare import Finding
+from gridhall.checks.faults import Finding, first_faults_by_rule
 from gridhall.checks.power.flow import Chain, LoadedTree, WorstLoad, falls_short, loaded_tree, names_in
 from gridhall.checks.rows import filled
 from gridhall.engineering.smoothing.profile import swing_share
@@ -24,7 +24,7 @@ RULES = (
 def faults(plan: Plan) -> Iterator[Fault]:
     tree = loaded_tree(plan)
     findings = [("power-tree", message) for message in tree.broken] or _findings(tree)
-    return (Fault(rule=rule, message=message) for rule, message in findings)
+    yield from first_faults_by_rule(findings)
 
 
 def _findings(tree: LoadedTree) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ import pandas as pd
 import shapely
 
 from gridhall.checks.layout.rooms import touching
-from gridhall.checks.site.drawn import SLACK_M, DrawnSite, judged, shapes, shrunk
+from gridhall.checks.site.drawn import SLACK_M, DrawnSite, shapes, shrunk, site_faults
 from gridhall.engineering.site import is_placed
 from gridhall.plan.result import Fault, Plan
 
@@ -15,7 +15,7 @@ RULES = ("frontage",)
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    return judged(plan, {"frontage": _block_faults})
+    return site_faults(plan, {"frontage": _block_faults})
 
 
 def _block_faults(drawn: DrawnSite) -> Iterator[str]:

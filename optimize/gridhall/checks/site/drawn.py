@@ -8,7 +8,7 @@ import pandas as pd
 import shapely
 from numpy.typing import ArrayLike
 
-from gridhall.checks.compare import listed
+from gridhall.checks.faults import first_faults
 from gridhall.checks.judged import once
 from gridhall.checks.layout.rooms import Shapes, in_site_frame
 from gridhall.equipment.catalog import STANDARD
@@ -109,9 +109,9 @@ def title(use: str, name: str) -> str:
     return plain.get(use, f"the {use}")
 
 
-def judged(plan: Plan, judges: Mapping[str, Callable[[DrawnSite], Iterator[str]]]) -> Iterator[Fault]:
+def site_faults(plan: Plan, judges: Mapping[str, Callable[[DrawnSite], Iterator[str]]]) -> Iterator[Fault]:
     """An older plan has yards alone, which the rule `land` judges."""
     if plan.summary.edition >= BLOCKS_AND_ROADS:
         site = drawn_site(plan)
         for rule, judge in judges.items():
-            yield from listed(rule, judge(site))
+            yield from first_faults(rule, judge(site))

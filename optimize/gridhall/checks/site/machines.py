@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from gridhall.checks.operation import Calendar
-from gridhall.checks.site.drawn import SLACK_M, DrawnSite, judged, rectangles, shapes
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.site.drawn import SLACK_M, DrawnSite, rectangles, shapes, site_faults
 from gridhall.checks.site.wanted import banks, named_machines
+from gridhall.engineering.rounding import ceil_div
 from gridhall.plan.result import Fault, Plan
 
 RULES = ("machines", "clearance")
@@ -24,7 +25,7 @@ YARD_OF |= {"gas-engine": "gas", "site-battery": "battery"}
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    return judged(
+    return site_faults(
         plan,
         {
             "machines": lambda drawn: chain(_list_faults(drawn), _place_faults(drawn)),
@@ -64,7 +65,7 @@ def _size_faults(drawn: DrawnSite, row: Any, footprint: str, rating: float) -> I
     width_m, depth_m = entry.width_m * scale**entry.width_exponent, entry.depth_m * scale**entry.depth_exponent
     sizes_m = [(width_m, depth_m)]
     if footprint in LINE_UPS:  # folded into rows, with an aisle between each two
-        count = max(1, math.ceil(round(width_m, 2) / drawn.block_rules.longest_line_up_m - 1e-9))
+        count = max(1, ceil_div(round(width_m, 2), drawn.block_rules.longest_line_up_m))
         sizes_m.append((width_m / count, count * round(depth_m, 2) + (count - 1) * entry.clear_m))
     short_m, long_m = sorted((row.width_m + SLACK_M, row.depth_m + SLACK_M))
     if not any(short_m >= min(size_m) and long_m >= max(size_m) for size_m in sizes_m):

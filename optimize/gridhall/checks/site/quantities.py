@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from gridhall.checks.compare import TOLERANCE_M
-from gridhall.checks.operation import Calendar
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import TOLERANCE_M
 from gridhall.checks.power.plant_units import BomNeed
 from gridhall.checks.rows import filled
 from gridhall.checks.site.drawn import DrawnSite, shapes

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from gridhall.checks.site.drawn import SLACK_M, DrawnSite, judged, shapes, shrunk, title
+from gridhall.checks.site.drawn import SLACK_M, DrawnSite, shapes, shrunk, site_faults, title
 from gridhall.plan.result import Fault, Plan
 from gridhall.study.sites import site_point
 
@@ -20,7 +20,7 @@ Point = tuple[float, float]
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    return judged(
+    return site_faults(
         plan,
         {
             "roads": _road_faults,

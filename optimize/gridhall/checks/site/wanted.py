@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridhall.checks.compare import Numbers
-from gridhall.checks.operation import Calendar
+from gridhall.checks.calendar import Calendar
+from gridhall.checks.faults import Numbers
 from gridhall.checks.power.plant_units import machine_banks
 from gridhall.checks.rows import compute_racks, filled
 from gridhall.checks.scope import clusters_of

@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 import shapely
 
-from gridhall.checks.compare import differs, figure
+from gridhall.checks.faults import differs, figure
 from gridhall.checks.rows import compute_racks, servers_kw
-from gridhall.checks.site.drawn import DrawnSite, judged, shapes, shrunk, title
+from gridhall.checks.site.drawn import DrawnSite, shapes, shrunk, site_faults, title
 from gridhall.plan.result import Fault, Plan
 
 RULES = ("site-works", "noise")
@@ -18,7 +18,7 @@ LISTENERS_APART_M, MOST_LISTENERS = 2, 2000
 
 
 def faults(plan: Plan) -> Iterator[Fault]:
-    return judged(
+    return site_faults(
         plan, {"site-works": lambda drawn: chain(_fence_faults(drawn), _area_faults(drawn)), "noise": _noise_faults}
     )
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from gridhall.caches import Same, cached
 from gridhall.engineering.cooling.paths import HeatPath, climate
 from gridhall.engineering.cooling.prices import connecting
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.money.bill import Line, Plant, Purchase, priced, total
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.catalog import STANDARD, Catalog
-from gridhall.equipment.cooling import CoolingRules, Machine
+from gridhall.equipment.cooling import CoolingMachine, CoolingRules
 from gridhall.study.schema import Study
 from gridhall.study.sites import Site
 
@@ -90,7 +90,9 @@ def _plants(
     catalog = same_catalog.value
     system, rules = catalog.cooling[cooling_name], catalog.cooling_rules[STANDARD]
     rejector = catalog.rejectors[system.rejector]
-    duties: list[tuple[str, str, Machine, float]] = [("rejector", system.rejector, rejector, path.rejector_kw_per_kw)]
+    duties: list[tuple[str, str, CoolingMachine, float]] = [
+        ("rejector", system.rejector, rejector, path.rejector_kw_per_kw)
+    ]
     if path.chiller_kw_per_kw > 0:
         duties.append(("chiller", system.chiller, catalog.chillers[system.chiller], path.chiller_kw_per_kw))
     if with_air_handlers:
@@ -110,7 +112,9 @@ def _plants(
     return [plant_of(step_kw) for step_kw in steps_kw]
 
 
-def _bank(kind: str, model: str, machine: Machine, duty_kw_per_kw: float, step_kw: float, rules: CoolingRules) -> Bank:
+def _bank(
+    kind: str, model: str, machine: CoolingMachine, duty_kw_per_kw: float, step_kw: float, rules: CoolingRules
+) -> Bank:
     duty_kw = step_kw * duty_kw_per_kw
     units = max(1, ceil_div(duty_kw, machine.heat_kw))
     unit_kw = min(machine.heat_kw, FRAME_STEP_KW * max(1, ceil_div(duty_kw / units, FRAME_STEP_KW)))

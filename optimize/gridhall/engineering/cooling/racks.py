@@ -1,17 +1,15 @@
 """How heat leaves a compute rack, and the coolant units that a pod needs."""
 
-import math
 from dataclasses import dataclass
 
 from gridhall.engineering.cooling.loops import coolant_loop
 from gridhall.engineering.cooling.prices import connecting
 from gridhall.engineering.money.bill import Line, Purchase, priced
+from gridhall.engineering.rounding import ROUNDING, ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
 from gridhall.equipment.cooling import Cdu, CoolingRules
 from gridhall.study.schema import Requirements
-
-ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ def pod_cdus(study: Requirements, rack_name: str, cooling_name: str, racks: int,
 
     def count_of(cdu: Cdu) -> int:
         duty_units = max(heat_kw / cdu_heat_kw(cdu, rules), flow_l_per_min / cdu.flow_l_per_min)
-        return max(1, math.ceil(duty_units - ROUNDING)) + 1
+        return max(1, ceil_div(duty_units)) + 1
 
     model, cdu = min(catalog.cdus.items(), key=lambda item: (count_of(item[1]) * item[1].price_usd, item[0]))
     count = count_of(cdu)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gridhall.engineering.fabric.sizing import ceil_div, pod_fabric
+from gridhall.engineering.fabric.sizing import pod_fabric
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.compute import Rack, Switch
 
@@ -56,11 +57,11 @@ def _size(rack: Rack, switch: Switch, racks: int, planes: int, ratio: float) -> 
         if node_ports + (switches - 1) * local_links <= pod.radix:
             return Dragonfly(planes, pod.link_gbps, nodes, links_per_node, 1, switches, local_links, 0)
         # A path takes two local links for each global one, so a balanced group has twice a switch's global ports.
-        groups = ceil_div(switches, 2 * ceil_div(outward, 1))
+        groups = ceil_div(switches, 2 * ceil_div(outward))
         group_switches = ceil_div(switches, groups)
         global_links = ceil_div(group_switches * outward, groups)
         global_ports = ceil_div(global_links * (groups - 1), group_switches)
-        if groups > 1 and node_ports + max(group_switches, 2 * ceil_div(outward, 1)) - 1 + global_ports <= pod.radix:
+        if groups > 1 and node_ports + max(group_switches, 2 * ceil_div(outward)) - 1 + global_ports <= pod.radix:
             return Dragonfly(planes, pod.link_gbps, nodes, links_per_node, groups, group_switches, 1, global_links)
     return None
 

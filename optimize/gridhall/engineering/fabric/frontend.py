@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from gridhall.engineering.money.bill import Line, Purchase
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.equipment.compute import Rack
 from gridhall.errors import InputError
 
 Named = TypeVar("Named")
-ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def size_frontend(
 
     nodes = pod_racks * math.ceil(rack.gpus / rack.gpus_per_node)
     node_links = nodes * rules.links_per_node
-    storage_uplinks = math.ceil(gb_per_s * 8 / gbps - ROUNDING)
+    storage_uplinks = ceil_div(gb_per_s * 8, gbps)
     if storage_uplinks > node_links:
         raise Unbuildable(
             "storage",
@@ -79,7 +79,7 @@ def size_frontend(
             f"{node_links * gbps / 8:,.0f} GB/s",
             storage_uplinks - node_links,
         )
-    node_uplinks = max(math.ceil(node_links / rules.oversubscription - ROUNDING), storage_uplinks)
+    node_uplinks = max(ceil_div(node_links, rules.oversubscription), storage_uplinks)
     uplinks = node_uplinks + storage_links  # files are striped over the campus, so storage traffic leaves the pod
 
     management_links = nodes * management.ports_per_node + pod_racks * management.ports_per_rack + appliances

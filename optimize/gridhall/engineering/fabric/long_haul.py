@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-from pyproj import Geod
-
 from gridhall.equipment.catalog import STANDARD
 from gridhall.study.campuses import Region
+from gridhall.study.earth import distance_km
 from gridhall.study.schema import Study
 from gridhall.study.sites import Site
 
 LINK_ASSET = "connection"
-_EARTH = Geod(ellps="WGS84")
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,7 @@ class Reach:
 
 
 def _route_km(study: Study, one: Site, other: Site | Region) -> float:
-    distance_m = _EARTH.inv(one.lon, one.lat, other.lon, other.lat)[2]
-    return float(distance_m) / 1000 * study.catalog.long_haul[STANDARD].route_factor
+    return distance_km(one.lat, one.lon, other.lat, other.lon) * study.catalog.long_haul[STANDARD].route_factor
 
 
 def link(study: Study, one: Site, other: Site) -> Link:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import le
 
-from gridhall.engineering.fabric.sizing import MIN_SPINES, FabricShape, PodFabric, ceil_div, downlinks, pod_fabric
+from gridhall.engineering.fabric.sizing import MIN_SPINES, FabricShape, PodFabric, downlinks, pod_fabric
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.compute import Rack, Switch
 

@@ -6,15 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.compute import Rack, Switch
 
 MIN_SPINES = 2  # with one, a single switch would be the whole fabric
-
-
-def ceil_div(amount: float, step: float) -> int:
-    """Whole steps that cover an amount, forgiving the last bit of a float."""
-    return math.ceil(amount / step - 1e-9)
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ import numpy as np
 from scipy import special
 
 from gridhall.caches import cached
+from gridhall.engineering.rounding import ceil_div
 
 DAY_S = 86_400
 
 
 def gpus_to_hold(state_gb: float, headroom: float, memory_gb: float) -> int:
-    return max(1, math.ceil(state_gb * (1 + headroom) / memory_gb - 1e-9))
+    return max(1, ceil_div(state_gb * (1 + headroom), memory_gb))
 
 
 def ring_gb(gradients_gb: float, members: float) -> float:

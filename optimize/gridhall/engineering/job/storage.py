@@ -1,6 +1,5 @@
 """The storage, front-end and management racks that each pod carries."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +9,7 @@ import pandas as pd
 from gridhall.engineering.fabric.frontend import PodFrontend, frontend_purchase, named, size_frontend
 from gridhall.engineering.job.useful_work import gpu_worth
 from gridhall.engineering.money.bill import Line, Purchase
+from gridhall.engineering.rounding import ROUNDING, ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD, Catalog
 from gridhall.equipment.compute import Switch
@@ -17,7 +17,6 @@ from gridhall.equipment.support import Appliance
 from gridhall.study.schema import Requirements
 
 MAX_CABINETS = 1000  # of one kind in one pod: far more than any floor holds
-ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def pod_support(
     model = catalog.storage_speeds[speed].appliance
     appliance = named(catalog.appliances, model, f"equipment.storage_speeds.{speed}.appliance")
     count, gb_per_s = _appliances(catalog, appliance, need), max(need.read_gb_per_s, need.write_gb_per_s)
-    alike = 1 if tiers else math.ceil(pods - ROUNDING)
+    alike = 1 if tiers else ceil_div(pods)
     rack, switch_name = catalog.racks[rack_name], catalog.frontend[STANDARD].switch
     frontend = size_frontend(catalog, rack, pod_racks, alike, count, count * appliance.links, gb_per_s, tiers or 2)
     racks = _fill(catalog, "storage", model, appliance, count) + _fill(
@@ -172,7 +171,7 @@ def _appliances(catalog: Catalog, appliance: Appliance, need: Need) -> int:
         need.write_gb_per_s / min(appliance.write_gb_per_s * appliance.sustained_share, links_gb_per_s),
         (need.dataset_tb + need.models_tb) / appliance.capacity_tb,
     )
-    return max(1, math.ceil(max(fills) - ROUNDING))
+    return max(1, ceil_div(max(fills)))
 
 
 def _models_tb(study: Requirements, reference_gpus: float) -> float:

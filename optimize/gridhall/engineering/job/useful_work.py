@@ -4,6 +4,7 @@ import math
 
 from gridhall.engineering.job import formulas
 from gridhall.engineering.job.work import Checkpoints, Step, Work
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
 from gridhall.study.job import BYTES_PER_VALUE, Job
@@ -49,7 +50,7 @@ def useful_work(
 
     state_gb = job.weights_gb + (max(job.checkpoint_gb, job.weights_gb) if training else 0)
     model_gpus = formulas.gpus_to_hold(state_gb, job.memory_headroom, gpu.memory_gb)
-    asked_gpus = math.ceil(job.gpus / worth - 1e-9) if job.gpus else fleet_gpus
+    asked_gpus = ceil_div(job.gpus, worth) if job.gpus else fleet_gpus
     if model_gpus > min(asked_gpus, fleet_gpus):
         has = f"job.gpus allows {asked_gpus:,}" if asked_gpus < fleet_gpus else f"the demand buys {fleet_gpus:,}"
         raise Unbuildable(

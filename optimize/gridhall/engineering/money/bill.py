@@ -96,3 +96,12 @@ class Plant:
     def parts(self, steps: int) -> list[tuple[Purchase, int]]:
         """What so many steps take, with their spares."""
         return [(self.step, steps), (self.spare, min(steps, 1))]
+
+
+def merged(purchases: Iterable[Purchase]) -> Purchase:
+    """One line for each item."""
+    quantities: dict[tuple[str, str, str, float, str, str], float] = {}
+    for asset, item, count, unit, usd, mark, package in total(purchases).lines:
+        key = asset, item, unit, usd, mark, package
+        quantities[key] = quantities.get(key, 0) + count
+    return Purchase(tuple(Line(key[0], key[1], count, *key[2:]) for key, count in quantities.items()))

@@ -1,13 +1,13 @@
 """From the month in which something is first used, back to its order; and from `start`, on to the earliest use."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.job.useful_work import gpu_worth
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.campus import Package
 from gridhall.study.halls import ListedHall
+from gridhall.study.lineups import added_gpus
 from gridhall.study.orders import Limit
 from gridhall.study.schema import Study
 from gridhall.study.sites import Site
@@ -79,8 +79,7 @@ def installation_months(study: Study, live: int) -> int:
     """What orders allow for: on a demand date, that step's racks; in any other month, one batch of a ramp."""
     if not racks_per_month(study):
         return 0
-    totals = pairwise([0, *(step.total_gpus for step in study.demand)])
-    added = {step.by: after - before for step, (before, after) in zip(study.demand, totals, strict=True)}
+    added = {step.by: gpus for step, gpus in zip(study.demand, added_gpus(study), strict=True)}
     return months_to_install(study, added[live]) if live in added else ramp_stride_months(study)
 
 

@@ -10,13 +10,13 @@ from itertools import accumulate
 from operator import attrgetter
 
 from gridhall.caches import Same, cached
-from gridhall.engineering.money.bill import Purchase
+from gridhall.engineering.money.bill import Purchase, merged
 from gridhall.engineering.power.basis import Basis
 from gridhall.engineering.power.blocks import BlockSet, shelf_devices, size_set
 from gridhall.engineering.power.feeders import CampusFeeders
 from gridhall.engineering.power.frames import Frame, frame_of, frames_of, ladders_of
 from gridhall.engineering.power.plants import HousePlant, buildable, cheapest, house_plant_of
-from gridhall.engineering.power.pricing import devices_bought, feeder_metre, installed, merged, set_bought
+from gridhall.engineering.power.pricing import devices_bought, feeder_metre, installed, set_bought
 from gridhall.engineering.power.reliability import planned_hours, plant_outages
 from gridhall.engineering.power.sections import ConsumerRow, Draws, Section, SectionCutter, cut_evenly
 from gridhall.engineering.power.substation import MainPlant, main_plants

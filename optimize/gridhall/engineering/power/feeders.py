@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from gridhall.engineering.fabric.sizing import ceil_div
 from gridhall.engineering.money.bill import Purchase, priced
 from gridhall.engineering.power.basis import Basis, three_phase_a
 from gridhall.engineering.power.blocks import medium_voltage_limit_a
 from gridhall.engineering.power.devices import Device, against_fault, rate_breaker
 from gridhall.engineering.power.pricing import ASSET, cable_line, devices_bought, installed
+from gridhall.engineering.rounding import ceil_div
 
 LEAST_FEEDERS_TO_A_SECTION = 4  # of the largest transformer on offer
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TypeVar
 
-from gridhall.engineering.money.bill import Plant, Purchase
+from gridhall.engineering.money.bill import Plant, Purchase, merged
 from gridhall.engineering.power.basis import Basis
 from gridhall.engineering.power.blocks import LvSource, size_source
-from gridhall.engineering.power.pricing import installed, merged, one_unit, source_bought
+from gridhall.engineering.power.pricing import installed, one_unit, source_bought
 from gridhall.engineering.unbuildable import Unbuildable
 from gridhall.equipment.catalog import STANDARD
 from gridhall.study.schema import Study

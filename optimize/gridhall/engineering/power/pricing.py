@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gridhall.caches import Same, cached
-from gridhall.engineering.money.bill import Line, Purchase, total
+from gridhall.engineering.money.bill import Line, Purchase, merged, total
 from gridhall.engineering.power.basis import Basis
 from gridhall.engineering.power.blocks import Block, BlockSet, LvSource
 from gridhall.engineering.power.devices import Device
@@ -15,15 +15,6 @@ from gridhall.equipment.protection import Breaker, Contactor, Fuse
 
 ASSET = "power"
 Devices = tuple[Device, ...]
-
-
-def merged(purchases: Iterable[Purchase]) -> Purchase:
-    """One line for each item."""
-    quantities: dict[tuple[str, str, str, float, str, str], float] = {}
-    for asset, item, count, unit, usd, mark, package in total(purchases).lines:
-        key = asset, item, unit, usd, mark, package
-        quantities[key] = quantities.get(key, 0) + count
-    return Purchase(tuple(Line(key[0], key[1], count, *key[2:]) for key, count in quantities.items()))
 
 
 def installed(basis: Basis, equipment: Purchase) -> Purchase:

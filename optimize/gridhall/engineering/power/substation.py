@@ -9,13 +9,13 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gridhall.engineering.money.bill import Line, Purchase
+from gridhall.engineering.money.bill import Line, Purchase, merged
 from gridhall.engineering.power.basis import Basis, three_phase_a
 from gridhall.engineering.power.blocks import medium_voltage_limit_a
 from gridhall.engineering.power.devices import Device, against_fault, rate_breaker
 from gridhall.engineering.power.feeders import CampusFeeders
 from gridhall.engineering.power.plants import UnitPlant
-from gridhall.engineering.power.pricing import ASSET, devices_bought, installed, merged, one_unit
+from gridhall.engineering.power.pricing import ASSET, devices_bought, installed, one_unit
 from gridhall.engineering.unbuildable import Unbuildable
 
 

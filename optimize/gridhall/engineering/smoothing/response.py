@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridhall.caches import cached
+from gridhall.engineering.rounding import ceil_div
 from gridhall.engineering.smoothing.profile import RAMP_WINDOW_S, JobLoad, Samples
 
 
@@ -42,7 +43,7 @@ class Signal:
 
 def largest_change(samples: Samples, step_s: float, window_s: float) -> float:
     """Between any two moments that are at most a window apart, in a signal that repeats."""
-    size = max(1, math.ceil(window_s / step_s - 1e-9)) + 1
+    size = max(1, ceil_div(window_s, step_s)) + 1
     if size >= len(samples):
         return float(np.ptp(samples))
     # Doubling the span is several times quicker here than SciPy's running filters.

@@ -6,8 +6,9 @@ from pathlib import Path
 import shapely
 
 from gridhall.exports.drawing.backends.dxf import dxf_file
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import LEGEND, NOTE, rack_pen
-from gridhall.exports.drawing.marks import Area, Canvas, Frame
+from gridhall.exports.drawing.marks import Area, Frame
 from gridhall.exports.drawing.measures import MEASURES
 from gridhall.exports.drawing.rack_blocks import marks_of
 from gridhall.exports.drawing.scene import Scene

@@ -6,7 +6,8 @@ from gridhall.errors import InputError
 from gridhall.exports.drawing.backends.screen import Drawing, PlanView, diagram_figure
 from gridhall.exports.drawing.layers import LINE_LAYERS
 from gridhall.exports.drawing.marks import Bounds
-from gridhall.exports.drawing.scene import PlannedHall, Scene, bounds_of, rack_corners
+from gridhall.exports.drawing.plane import bounds_of, rack_corners
+from gridhall.exports.drawing.scene import PlannedHall, Scene
 from gridhall.exports.drawing.subjects.block import block_of, draw_floor, draw_ground_floor
 from gridhall.exports.drawing.subjects.grounds import draw_from_above, draw_grounds, draw_machines, draw_phases
 from gridhall.exports.drawing.subjects.hall import draw_hall

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import shapely
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import MASK, Pen
-from gridhall.exports.drawing.marks import Canvas, Dimension, Frame, Mark, Point, Text
+from gridhall.exports.drawing.marks import Dimension, Frame, Mark, Point, Text
 from gridhall.exports.drawing.text import width_of
 
 PAD = 0.2  # round a line of text, in its heights

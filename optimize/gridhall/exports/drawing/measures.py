@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from gridhall.exports.drawing.scene import round_length
+from gridhall.exports.drawing.plane import round_length
 
 INCH_M = 0.0254
+RACK_UNIT_M = 1.75 * INCH_M  # EIA-310
 FOOT_M = 12 * INCH_M
 MORE_SCALES = (75, 125, 300, 400, 600, 1250)
 LARGEST_ARCHITECTS_SCALE = 192  # 1/16 inch to the foot; beyond it, an inch stands for a round number of feet

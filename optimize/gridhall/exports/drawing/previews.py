@@ -8,13 +8,14 @@ from typing import NamedTuple
 import shapely
 
 from gridhall.errors import InputError
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import BLACK, PENS, Pen, rack_pen
-from gridhall.exports.drawing.marks import Bounds, Canvas
-from gridhall.exports.drawing.scene import bounds_of, is_far
+from gridhall.exports.drawing.marks import Bounds
+from gridhall.exports.drawing.plane import bounds_of
 from gridhall.exports.names import safe_names
 from gridhall.readers.dxf.units import size_text
 from gridhall.readers.gis.shapes import as_array
-from gridhall.study.halls import ListedHall
+from gridhall.study.halls import ListedHall, is_far
 from gridhall.study.schema import Study
 from gridhall.study.sites import Site
 from gridhall.wording import listed

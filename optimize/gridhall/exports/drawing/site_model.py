@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS
-from gridhall.exports.drawing.marks import Canvas, Mark, upright
-from gridhall.exports.drawing.scene import Scene, bounds_of, grown
+from gridhall.exports.drawing.marks import Mark, upright
+from gridhall.exports.drawing.plane import bounds_of, padded
+from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.drawing.subjects.grounds import draw_grounds, draw_machines
 from gridhall.exports.drawing.subjects.site_names import draw_names
 
@@ -13,7 +15,7 @@ AROUND_MM = 40  # of the parcel, for names
 
 def site_model(scene: Scene, mm: float, others: Iterable[Mark]) -> Canvas:
     """Every machine, with the names of those on the ground. `others` are what else the model holds."""
-    canvas, window = draw_grounds(scene, mm), grown(bounds_of([scene.parcel]), AROUND_MM * mm)
+    canvas, window = draw_grounds(scene, mm), padded(bounds_of([scene.parcel]), AROUND_MM * mm)
     for machine in scene.machines[scene.machines.stands == "ground"].itertuples():
         short_m, long_m = sorted((machine.width_m, machine.depth_m))
         degrees = upright(machine.rotation_deg + 90 * (machine.depth_m > machine.width_m))

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import NOTE, TITLE
-from gridhall.exports.drawing.marks import Canvas, Frame
+from gridhall.exports.drawing.marks import Frame
 
 MOST_ROWS = 60
 

@@ -8,7 +8,8 @@ import numpy as np
 import shapely
 
 from gridhall.equipment.catalog import STANDARD
-from gridhall.exports.drawing.scene import Scene, rack_corners
+from gridhall.exports.drawing.plane import rack_corners
+from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.figures.chart import Trace, plain
 from gridhall.exports.palette import BUILDING, GROUNDS, MACHINES, RACKS, Look
 from gridhall.plan.result import Plan

@@ -7,7 +7,7 @@ import pandas as pd
 from gridhall.exports.figures.chart import Chart, Trace, axis, line, money_axis, name_axis, plain, values
 from gridhall.exports.palette import BLUE, INK, ORANGE, OTHER, SERIES
 from gridhall.exports.rounded import dollars
-from gridhall.exports.summary import term_words
+from gridhall.exports.sentences.comparison import term_words
 
 MOST_RUNNERS_UP = 6
 AGAINST = {  # a column of tradeoffs.csv, the chart's title, and its axis

@@ -1,17 +1,20 @@
 """PUE and water through the site's weather year."""
 
+from itertools import accumulate
+
 import numpy as np
 import pandas as pd
 
+from gridhall.checks.cluster_run import power_heat_share
 from gridhall.checks.cooling.heat import rack_heats
-from gridhall.checks.operation import power_heat_share
 from gridhall.engineering.cooling.paths import daily_means, hourly_paths
 from gridhall.exports.figures.chart import Chart, Trace, axis, band, line
 from gridhall.exports.palette import BLUE, INK, PALE_BLUE, RED
 from gridhall.exports.rounded import MONTH_NAMES
 from gridhall.plan.result import Plan
+from gridhall.study.contracts import DAYS_IN_MONTH
 
-MONTH_STARTS = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)
+MONTH_STARTS = tuple(accumulate(DAYS_IN_MONTH[:-1], initial=0))
 
 
 def cooling(plan: Plan) -> list[Chart]:

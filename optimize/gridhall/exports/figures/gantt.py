@@ -10,8 +10,8 @@ from gridhall.exports.drawing.backends.screen import Drawing, svg_drawing
 from gridhall.exports.drawing.backends.svg import svg_text
 from gridhall.exports.drawing.text import shortened
 from gridhall.exports.palette import BLUE, INK, ORANGE, OTHER, PALE_BLUE, RED
-from gridhall.exports.rounded import dollars
-from gridhall.exports.summary_orders import FINISHING, short_month
+from gridhall.exports.rounded import dollars, short_month
+from gridhall.exports.sentences.orders import FINISHING
 from gridhall.study.months import month_number
 
 WIDTH_PX, ROW_PX, HEADER_PX = 1000, 21, 26

@@ -1,16 +1,14 @@
 """`cable-schedule`: what installers pull, label and order."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 
 from gridhall.exports.devices.inventory import devices
 from gridhall.exports.devices.links import links
+from gridhall.plan.editions import SPARE_LINK
 from gridhall.plan.result import Plan
 from gridhall.plan.tables import to_csv
-
-SPARE_ITEM = re.compile(r"spare link, (?P<medium>.*), (?P<length_m>[0-9.]+) m")
 
 
 def write_cable_schedule(plan: Plan, folder: Path) -> None:
@@ -28,7 +26,7 @@ def write_cable_schedule(plan: Plan, folder: Path) -> None:
 def _totals(plan: Plan, cables: pd.DataFrame) -> pd.DataFrame:
     """An older plan's bill also buys cables for empty places in the last pod, which have no rows."""
     bom = plan.tables["bom"]
-    spare = bom["item"].str.extract(SPARE_ITEM).assign(spare=bom["quantity"]).dropna().astype({"length_m": float})
+    spare = bom["item"].str.extract(SPARE_LINK).assign(spare=bom["quantity"]).dropna().astype({"length_m": float})
     keys = ["medium", "length_m"]
     counts = [cables.groupby(keys).size().rename("cables"), spare.groupby(keys)["spare"].sum()]
     totals = pd.concat(counts, axis="columns").fillna(0).astype(int).sort_index().reset_index()

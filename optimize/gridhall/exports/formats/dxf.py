@@ -11,8 +11,8 @@ from gridhall.exports.drawing.backends.dxf_racks import DATA_LAYER, LABEL_LAYER
 from gridhall.exports.drawing.layers import RACK_LAYERS
 from gridhall.exports.drawing.marks import Frame, RackMark
 from gridhall.exports.drawing.measures import MEASURES
+from gridhall.exports.drawing.plane import padded
 from gridhall.exports.drawing.rack_blocks import marks_of
-from gridhall.exports.drawing.scene import grown
 from gridhall.exports.drawing.sheets.drawing_set import DrawingSet
 from gridhall.exports.drawing.sheets.sheet import Sheet, View
 from gridhall.exports.drawing.site_model import site_model
@@ -47,7 +47,7 @@ def _campus(dxf: Dxf, drawings: DrawingSet) -> None:
     others = (mark for canvas in (site.land, *closer) for mark in canvas.marks)
     for canvas in (site_model(scene, site.works.mm, others) if scene.is_laid_out else site.works, *closer):
         dxf.model(canvas)
-    view = grown(scene.first_view, 10)
+    view = padded(scene.first_view, 10)
     dxf.open_on(view, scene.extents(view, 20 * site.land.mm))
     in_model = list(dxf.layers)
     dxf.use(NOT_PLOTTED)

@@ -11,7 +11,7 @@ from gridhall.study.schema import Study
 from gridhall.study.sites import Site
 
 NOT_SETTINGS = {"format", "name", "name_prefix", "defaults_used", "warnings"}
-READ_FROM_FILES = {"sites", "incomplete", "catalog", "weather", "trace"}
+READ_FROM_FILES = {"sites", "incomplete", "catalog", "weather", "trace", "contracts"}
 NOT_SITE_FIGURES = {"name", "parcel", "parcel_is_assumed", "exclusions", "feeds", "halls", "terms", "notes"}
 
 
@@ -61,13 +61,16 @@ def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _site(study: Study, site: Site) -> Iterator[Assumption]:
-    for key, value in site.model_dump(exclude=NOT_SITE_FIGURES).items():
+    for key, value in site.model_dump(mode="json", exclude=NOT_SITE_FIGURES).items():
         text = "unlimited" if value is None and key.startswith(("max_", "water_", "onsite_")) else _text(value)
         # The plan does not record which cells were blank, only the defaults that filled some.
         if (default := f"sites.defaults.{key}") in study.defaults_used and _text(study.defaults_used[default]) == text:
             yield Assumption(key, text, "default", f"the same as {default}")
-        elif value not in (None, ()):
+        elif value not in (None, []):
             yield Assumption(key, text, "study", "the sites table")
+    if contract := study.contracts.get(site.tariff or site.prices or ""):
+        figures = f"{contract.title}; a steady load pays ${contract.mean_usd_per_mwh:,.2f} per MWh"
+        yield Assumption("power contract", figures, "study", "its file")
     if site.parcel_is_assumed:
         yield Assumption("parcel", "a square", "assumed", "the site has no boundary")
     for hall in (hall for hall in site.halls if hall.outline_is_assumed):
@@ -101,7 +104,7 @@ def _equipment(study: Study) -> Iterator[Assumption]:
         if name not in offered.get(kind, (name,)):
             continue
         by_source: dict[tuple[Mark, str], list[str]] = {}
-        for figure, value in entry.model_dump(exclude={"title", "sources"}).items():
+        for figure, value in entry.model_dump(mode="json", exclude={"title", "sources"}).items():
             source = entry.source_of(figure)
             if source or not (value is None or isinstance(value, str)):  # a name alone is no figure
                 basis = entry.mark_of(figure), source.source if source else ""

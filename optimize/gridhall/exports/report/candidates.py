@@ -10,8 +10,8 @@ from gridhall.exports.palette import BLUE, GREEN, OTHER, RED, Look
 from gridhall.exports.report.digests import table
 from gridhall.exports.report.tables import Figure
 from gridhall.exports.rounded import dollars, number
+from gridhall.exports.sentences.comparison import closeness
 from gridhall.exports.standing import NOT_CHOSEN, site_table
-from gridhall.exports.summary import closeness
 from gridhall.plan.comparison import COMPARISON_COLUMNS
 from gridhall.plan.result import Plan
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from gridhall.exports.report import candidates, money
-from gridhall.exports.rounded import dollars, megawatts
-from gridhall.exports.summary_gpus import reference_name
-from gridhall.exports.summary_orders import exposure, orders_to_place, short_month, slack_words
+from gridhall.exports.rounded import dollars, megawatts, short_month
+from gridhall.exports.sentences.gpus import reference_name
+from gridhall.exports.sentences.orders import exposure, orders_to_place, slack_words
 from gridhall.plan.result import Plan
 from gridhall.plan.shown import shown_plans
 from gridhall.study.campus_studies import may_split

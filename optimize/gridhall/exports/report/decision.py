@@ -8,8 +8,8 @@ import pandas as pd
 from gridhall.exports.report import candidates, money
 from gridhall.exports.report.offers import tenure
 from gridhall.exports.rounded import dollars, joined, megawatts, month_name, number, percent
-from gridhall.exports.summary import covers
-from gridhall.exports.summary_gpus import rack_counts, racks_by_step, which_gpus
+from gridhall.exports.sentences.gpus import rack_counts, racks_by_step, which_gpus
+from gridhall.exports.sentences.summary import covers
 from gridhall.plan.comparison import UNQUOTED_MARKS
 from gridhall.plan.editions import BOUND_COVERS_EVERY_SPLIT
 from gridhall.plan.result import Plan, Summary

@@ -10,7 +10,8 @@ import pandas as pd
 
 from gridhall.engineering.fabric.routes import positions
 from gridhall.exports.drawing.figures import hall_plan
-from gridhall.exports.drawing.scene import PlannedHall, Scene, box_sides_m
+from gridhall.exports.drawing.plane import box_sides_m
+from gridhall.exports.drawing.scene import PlannedHall, Scene
 from gridhall.exports.palette import RACKS, SERIES
 from gridhall.plan.result import Plan
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from gridhall.engineering.money.terms import terms_of_kind
 from gridhall.exports.report.tables import PER_MW, Figure, words
-from gridhall.exports.summary import term_words
-from gridhall.exports.summary_orders import cash_by_month
+from gridhall.exports.sentences.comparison import term_words
+from gridhall.exports.sentences.orders import cash_by_month
 from gridhall.plan.columns import MARKUPS
 from gridhall.plan.result import Plan
 

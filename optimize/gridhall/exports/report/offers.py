@@ -7,8 +7,7 @@ import pandas as pd
 
 from gridhall.exports.drawing.text import shortened
 from gridhall.exports.report import candidates
-from gridhall.exports.rounded import dollars, megawatts, number
-from gridhall.exports.summary_orders import short_month
+from gridhall.exports.rounded import dollars, megawatts, number, short_month
 from gridhall.plan.result import Plan
 from gridhall.study.feeds import Feed
 from gridhall.study.halls import ListedHall

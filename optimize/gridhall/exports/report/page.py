@@ -3,7 +3,6 @@
 import base64
 from pathlib import Path
 
-from gridhall.exports import summary_orders
 from gridhall.exports.drawing.backends.screen import Drawing
 from gridhall.exports.drawing.figures import block_plan, hall_plan, one_line, phase_plan, site_plans
 from gridhall.exports.drawing.scene import Scene
@@ -26,8 +25,9 @@ from gridhall.exports.report import (
     programme,
 )
 from gridhall.exports.report.shell import render
+from gridhall.exports.sentences import orders
+from gridhall.exports.sentences.summary import assumed_halls
 from gridhall.exports.site_facts import site_facts
-from gridhall.exports.summary import assumed_halls
 from gridhall.plan.clusters import cluster_plans
 from gridhall.plan.result import Plan
 from gridhall.plan.shown import shown_plans
@@ -87,7 +87,7 @@ def report_html(plan: Plan) -> str:
         digests=digests,
         money=money,
         offers=offers,
-        orders=summary_orders,
+        orders=orders,
         programme=programme,
         timeline=timeline,
     )

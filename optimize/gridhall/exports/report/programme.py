@@ -7,7 +7,7 @@ import pandas as pd
 from gridhall.exports.drawing.backends.screen import Drawing
 from gridhall.exports.figures.gantt import TimeAxis, gantt
 from gridhall.exports.rounded import month_name
-from gridhall.exports.summary_orders import orders_to_place, slack_words
+from gridhall.exports.sentences.orders import orders_to_place, slack_words
 from gridhall.plan.result import Plan
 
 MOST_PHASES = 5

@@ -12,8 +12,9 @@ from markupsafe import Markup
 
 from gridhall.exports.report.tables import cell, shown_table
 from gridhall.exports.rounded import dollars, megawatts, month_name, number, percent
-from gridhall.exports.summary import PRICE_ERRORS, fault_lines, refusal_lines
-from gridhall.exports.summary_gpus import per_gpu_hour, physical_names, reference_name
+from gridhall.exports.sentences.comparison import PRICE_ERRORS
+from gridhall.exports.sentences.gpus import per_gpu_hour, physical_names, reference_name
+from gridhall.exports.sentences.summary import fault_lines, refusal_lines
 from gridhall.study.months import month_text
 from gridhall.wording import counted
 

@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from gridhall.caches import cached
-from gridhall.engineering.fabric.sizing import ceil_div
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.campus import FloorRules
 from gridhall.errors import InputError
 from gridhall.geometry.floor.access import Cells, Ways

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from gridhall.caches import cached
+from gridhall.engineering.rounding import ceil_div
 from gridhall.equipment.campus import FloorRules
 from gridhall.study.exits import rectangle_exits
 from gridhall.study.halls import ListedHall
@@ -73,7 +74,7 @@ def new_room(
     """A rectangle with even structural bays."""
 
     def column_lines(span_m: float) -> list[float]:
-        bays = math.ceil(span_m / column_spacing_m - 1e-9) if column_spacing_m else 1
+        bays = ceil_div(span_m, column_spacing_m) if column_spacing_m else 1
         return [span_m * line / bays for line in range(1, bays)]
 
     half = rules.column_m / 2

@@ -11,6 +11,7 @@ from scipy import ndimage
 from shapely import affinity
 
 from gridhall.caches import cached
+from gridhall.engineering.rounding import ceil_div
 from gridhall.geometry.floor.rooms import main_axes_rad
 from gridhall.study.sites import Site
 
@@ -39,7 +40,7 @@ class Tiles:
         return float(self.free.sum()) * self.size_m**2
 
     def span(self, length_m: float) -> int:
-        return math.ceil(length_m / self.size_m - 1e-9)
+        return ceil_div(length_m, self.size_m)
 
     def to_site(self, shape: shapely.Geometry) -> shapely.Geometry:
         """From tile coordinates to the site's frame."""

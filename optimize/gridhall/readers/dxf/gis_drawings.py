@@ -15,9 +15,10 @@ from gridhall.readers.dxf.units import Scale
 from gridhall.readers.gis import limits
 from gridhall.readers.gis.features import Features, GisReading
 from gridhall.readers.gis.files import read_features
-from gridhall.readers.gis.frames import EARTH, from_site_frame, in_one_piece, to_site_frame
+from gridhall.readers.gis.frames import from_site_frame, in_one_piece, to_site_frame
 from gridhall.readers.gis.projection import checked_points, crs_of, like_degrees, offline, to_lonlat
 from gridhall.readers.gis.shapes import as_array, parts_of
+from gridhall.study.earth import EARTH
 
 MOST_SCALE_ERROR = 0.002  # twice the worst of a UTM zone; Web Mercator is far beyond it
 

@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-import pyproj
 import shapely
 
 from gridhall.errors import InputError
 from gridhall.readers.gis import limits
 from gridhall.readers.gis.shapes import land_of, parts_of
+from gridhall.study.earth import EARTH
 
-EARTH = pyproj.Geod(ellps="WGS84")
 STRAIGHT_M = 0.001  # a vertex this close to a straight boundary is no corner
 
 

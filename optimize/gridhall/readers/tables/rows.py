@@ -104,8 +104,7 @@ def read_rows(
             refused[index] = f"it cannot be read as {key} ({found.faults[0]})"
         elif not is_doubtful or any(value is not NoValue.BLANK for value in values):
             indices[key] = index
-            findings.faults += found.faults
-            findings.warnings += found.warnings
+            findings.take(found)
             for row, value in zip(rows, values, strict=True):
                 row.values[key] = value
     others = {i: _one_line(heading) for i, heading in enumerate(grid.headings) if heading and i not in indices.values()}

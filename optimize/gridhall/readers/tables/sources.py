@@ -74,8 +74,7 @@ class Sources:
         with self.findings.collect():
             file = self.find(written, key)
             table, found = once((name, file, self.reading(name)), lambda: self.table(name, file))
-            self.findings.faults += found.faults
-            self.findings.warnings += found.warnings
+            self.findings.take(found)
             if table:  # a copy, since a run may change its cells
                 rows = [replace(row, values=dict(row.values)) for row in table.rows]
                 self._read[name] = replace(table, rows=rows, defaults=self._defaults[name])

@@ -6,7 +6,7 @@ from nicegui import ui
 
 from gridhall.exports.report.decision import is_proven
 from gridhall.exports.rounded import dollars
-from gridhall.exports.summary import fault_lines, proof
+from gridhall.exports.sentences.summary import fault_lines, proof
 from gridhall.wording import counted
 from gridhall.workbench.bench import Bench
 from gridhall.workbench.page.view import View, aside, button

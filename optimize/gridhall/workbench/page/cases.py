@@ -5,7 +5,7 @@ from functools import partial
 from nicegui import ui
 
 from gridhall.exports.rounded import dollars
-from gridhall.exports.summary import term_words
+from gridhall.exports.sentences.comparison import term_words
 from gridhall.workbench.page.view import View, aside, button, title
 from gridhall.workbench.solving.outcome import facts
 

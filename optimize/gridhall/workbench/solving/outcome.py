@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gridhall.exports.rounded import dollars, megawatts, month_name
-from gridhall.exports.summary import difference
+from gridhall.exports.sentences.comparison import difference
 from gridhall.plan.result import Plan
 from gridhall.runner.answers import Answer
 from gridhall.workbench.solving.messages import Ended, Progress, Result, Standing

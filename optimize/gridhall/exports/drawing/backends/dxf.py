@@ -12,8 +12,9 @@ from ezdxf.enums import TextEntityAlignment
 from ezdxf.lldxf.const import LWPOLYLINE_PLINEGEN
 
 from gridhall.exports.drawing.backends.dxf_racks import DATA_LAYER, FONT, LABEL_LAYER, add_racks
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import BLACK, DASHES_MM, GREY, MASK, PENS, Pen
-from gridhall.exports.drawing.marks import Area, Bounds, Canvas, Circle, Dimension, Point, Polyline, RackMark, Text
+from gridhall.exports.drawing.marks import Area, Bounds, Circle, Dimension, Point, Polyline, RackMark, Text
 from gridhall.exports.drawing.measures import Measures
 from gridhall.exports.drawing.text import shown
 

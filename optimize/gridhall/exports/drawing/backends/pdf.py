@@ -13,8 +13,9 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen import canvas as pdfgen
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import DASHES_MM
-from gridhall.exports.drawing.marks import Area, Canvas, Circle, Point, Polyline, Text
+from gridhall.exports.drawing.marks import Area, Circle, Point, Polyline, Text
 from gridhall.exports.drawing.text import CAPITAL_SHARE, single_line
 
 SHARE_BEFORE = {"left": 0, "centre": 0.5, "right": 1}

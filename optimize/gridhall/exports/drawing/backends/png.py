@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path as Outline
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import Pen
-from gridhall.exports.drawing.marks import Area, Bounds, Canvas, Text
-from gridhall.exports.drawing.scene import round_length
+from gridhall.exports.drawing.marks import Area, Bounds, Text
+from gridhall.exports.drawing.plane import round_length
 
 POINTS_PER_MM = 72 / 25.4
 

@@ -8,9 +8,10 @@ import shapely
 from markupsafe import Markup
 
 from gridhall.exports.drawing.backends.svg import PX_PER_MM, SvgSpace, svg_text
+from gridhall.exports.drawing.canvas import Canvas, shape_of
 from gridhall.exports.drawing.layers import MASK, NOTE
-from gridhall.exports.drawing.marks import Area, Bounds, Canvas, Circle, Mark, Polyline, RackMark, Text, shape_of
-from gridhall.exports.drawing.scene import round_length
+from gridhall.exports.drawing.marks import Area, Bounds, Circle, Mark, Polyline, RackMark, Text
+from gridhall.exports.drawing.plane import round_length
 from gridhall.exports.drawing.text import shortened
 from gridhall.exports.palette import INK, RACKS
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from markupsafe import escape
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import DASHES_MM
-from gridhall.exports.drawing.marks import Area, Canvas, Circle, Point, Polyline, Text
+from gridhall.exports.drawing.marks import Area, Circle, Point, Polyline, Text
 from gridhall.exports.drawing.text import BREAKS, CAPITAL_SHARE, single_line
 
 PX_PER_MM = 2.6  # how large a millimetre of paper is on a screen

@@ -6,10 +6,12 @@ import pandas as pd
 import shapely
 
 from gridhall.exports.devices.names import natural
+from gridhall.exports.drawing.canvas import Canvas, shape_of
 from gridhall.exports.drawing.layers import LINE_LAYERS, NOTE
-from gridhall.exports.drawing.marks import Canvas, Frame, shape_of
+from gridhall.exports.drawing.marks import Frame
 from gridhall.exports.drawing.measures import Measures
-from gridhall.exports.drawing.scene import PlannedHall, Scene, bounds_of
+from gridhall.exports.drawing.plane import bounds_of
+from gridhall.exports.drawing.scene import PlannedHall, Scene
 from gridhall.exports.drawing.sheets.sheet import Sheet, View, field_of
 from gridhall.exports.drawing.subjects.block import Plot, block_of, draw_floor, draw_ground_floor, draw_roof, yards_of
 from gridhall.exports.drawing.subjects.grounds import draw_grounds, draw_machines

@@ -6,10 +6,12 @@ import shapely
 
 from gridhall.equipment.catalog import STANDARD
 from gridhall.exports.devices.names import natural
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import NOTE
-from gridhall.exports.drawing.marks import Bounds, Canvas, Frame
+from gridhall.exports.drawing.marks import Bounds, Frame
 from gridhall.exports.drawing.measures import Measures
-from gridhall.exports.drawing.scene import PlannedHall, Scene, bounds_of, grown
+from gridhall.exports.drawing.plane import bounds_of, padded
+from gridhall.exports.drawing.scene import PlannedHall, Scene
 from gridhall.exports.drawing.sheets.block_sheets import plot_sheets
 from gridhall.exports.drawing.sheets.sheet import Sheet, View, field_of, fitting_scale
 from gridhall.exports.drawing.sheets.title_block import TitleBlock
@@ -124,7 +126,7 @@ class SitePlans:
         enlarged = close_scale <= 0.7 * scale  # or a second sheet gains too little
         self.land = draw_land(scene, scale / 1000)
         mm = (close_scale if enlarged else scale) / 1000
-        parcel_m, works_m = grown(parcel_m, MARGIN_MM * self.land.mm), grown(works_m, MARGIN_MM * mm)
+        parcel_m, works_m = padded(parcel_m, MARGIN_MM * self.land.mm), padded(works_m, MARGIN_MM * mm)
         self.works = draw_from_above(scene, mm) if scene.is_laid_out else draw_works(scene, mm)
         plain_notes = (YARD_NOTES[0], COLO_NOTE) if is_colo else YARD_NOTES
         notes = [*place_lines(scene, measures), *(SITE_NOTES if scene.is_laid_out else plain_notes)]
@@ -167,7 +169,7 @@ def hall_sheet(plan: Plan, hall: PlannedHall, measures: Measures, number: str) -
         f"turned {round(hall.frame.degrees, 3) % 360:g} degrees counter-clockwise.",
     ]
     canvas = draw_hall_in_detail(plan, hall, scale / 1000, measures)
-    view = View(canvas, grown(bounds_m, MARGIN_MM * canvas.mm), hall, hall.frame, canvas, marked=hall)
+    view = View(canvas, padded(bounds_m, MARGIN_MM * canvas.mm), hall, hall.frame, canvas, marked=hall)
     return Sheet(number, hall.title, scale, view, notes)
 
 

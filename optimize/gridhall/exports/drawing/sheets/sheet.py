@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gridhall.exports.drawing.marks import Bounds, Canvas, Dimension, Frame, Mark, Point, RackMark
+from gridhall.exports.drawing.canvas import Canvas
+from gridhall.exports.drawing.marks import Bounds, Dimension, Frame, Mark, Point, RackMark
 from gridhall.exports.drawing.measures import Measures
 from gridhall.exports.drawing.scene import PlannedHall
 from gridhall.exports.names import safe_name

@@ -1,10 +1,12 @@
 """A sheet's border and caption, and the strip down its right side: legend, notes, key plan and title block."""
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import LEGEND, NOTE, PENS, TITLE
-from gridhall.exports.drawing.marks import Canvas, Circle, Frame, Polyline
+from gridhall.exports.drawing.marks import Circle, Frame, Polyline
 from gridhall.exports.drawing.measures import Measures
+from gridhall.exports.drawing.plane import bounds_of
 from gridhall.exports.drawing.rack_blocks import fingerprint
-from gridhall.exports.drawing.scene import PlannedHall, Scene, bounds_of
+from gridhall.exports.drawing.scene import PlannedHall, Scene
 from gridhall.exports.drawing.sheets.sheet import BINDING_MM, BORDER_MM, PAD_MM, STRIP_MM, Sheet
 from gridhall.exports.drawing.subjects.notes import PURPOSE, north_arrow, plan_lines, scale_bar
 from gridhall.plan.result import Plan

@@ -9,10 +9,12 @@ from typing import Any
 import pandas as pd
 import shapely
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS, Pen, rack_pen
 from gridhall.exports.drawing.lettering import Lettering, text_corners
-from gridhall.exports.drawing.marks import Area, Bounds, Canvas, Frame, Text
-from gridhall.exports.drawing.scene import PlannedHall, Scene, bounds_of, rack_corners, turned
+from gridhall.exports.drawing.marks import Area, Bounds, Frame, Text
+from gridhall.exports.drawing.plane import bounds_of, rack_corners, turned
+from gridhall.exports.drawing.scene import PlannedHall, Scene
 from gridhall.exports.drawing.subjects.grounds import draw_machines
 from gridhall.exports.drawing.text import shortened
 from gridhall.exports.palette import YARDS

@@ -6,15 +6,16 @@ from typing import Any
 
 from gridhall.equipment.catalog import STANDARD
 from gridhall.exports.devices.inventory import devices
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS
-from gridhall.exports.drawing.marks import Canvas, Frame
-from gridhall.exports.drawing.measures import INCH_M, Measures
+from gridhall.exports.drawing.marks import Frame
+from gridhall.exports.drawing.measures import INCH_M, RACK_UNIT_M, Measures
 from gridhall.exports.drawing.tiles import Tile
 from gridhall.exports.palette import RACKS
 from gridhall.plan.result import Plan
 from gridhall.wording import counted
 
-UNIT_M, PANEL_M = 1.75 * INCH_M, 19 * INCH_M  # EIA-310
+PANEL_M = 19 * INCH_M  # EIA-310
 OUTLINE, DEVICE, WORDS = PENS["T-ELEV-OTLN"], PENS["T-ELEV-EQPM"], PENS["T-ELEV-IDEN"]
 CAPTION_MM, SIDE_MM = 30, 22
 NOTES = [
@@ -41,7 +42,7 @@ def elevation_tiles(plan: Plan, measures: Measures, scale: int) -> Iterator[Tile
 def _elevation(plan: Plan, racks: Sequence[Any], held: Sequence[Any], measures: Measures, mm_per_m: float) -> Tile:
     rack, cabinet, canvas = racks[0], plan.study.catalog.cabinets[STANDARD], Canvas()
     units = max((device.rack_height_u for device in held), default=cabinet.height_u)
-    unit_mm, panel_mm, width_mm = UNIT_M * mm_per_m, PANEL_M * mm_per_m, rack.width_m * mm_per_m
+    unit_mm, panel_mm, width_mm = RACK_UNIT_M * mm_per_m, PANEL_M * mm_per_m, rack.width_m * mm_per_m
     height_mm = units * unit_mm + cabinet.frame_height_m * mm_per_m
     left, first = SIDE_MM + (width_mm - panel_mm) / 2, CAPTION_MM + cabinet.frame_height_m * mm_per_m / 2
     canvas.box(OUTLINE, SIDE_MM, CAPTION_MM, width_mm, height_mm)

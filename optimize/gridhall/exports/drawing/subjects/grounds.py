@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import GROUND_LAYERS, LINE_LAYERS, PENS, Pen, machine_pen, yard_pen
-from gridhall.exports.drawing.marks import Area, Canvas
+from gridhall.exports.drawing.marks import Area
 from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.palette import HALLS, SERIES, YARDS, paled
 

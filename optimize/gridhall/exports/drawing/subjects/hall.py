@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import shapely
 
 from gridhall.equipment.catalog import STANDARD
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS, rack_pen
 from gridhall.exports.drawing.lettering import Lettering
-from gridhall.exports.drawing.marks import Canvas, Frame, RackMark, Text, heading_deg, upright
+from gridhall.exports.drawing.marks import Frame, RackMark, Text, heading_deg, upright
 from gridhall.exports.drawing.measures import Measures
 from gridhall.exports.drawing.rack_blocks import rack_types
 from gridhall.exports.drawing.scene import PlannedHall

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import NOTE
-from gridhall.exports.drawing.marks import Canvas, Frame
+from gridhall.exports.drawing.marks import Frame
 from gridhall.exports.drawing.measures import Measures
 from gridhall.exports.drawing.scene import Scene
 from gridhall.plan.clusters import cluster_plans

@@ -7,8 +7,9 @@ from typing import Any
 import shapely
 
 from gridhall.equipment.campus import FloorRules
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS
-from gridhall.exports.drawing.marks import Canvas, Frame, Point, upright
+from gridhall.exports.drawing.marks import Frame, Point, upright
 from gridhall.exports.drawing.scene import PlannedHall
 
 BUSWAY_INSET_M, BUSWAY_PITCH_M = 0.03, 0.06  # from the backs of the racks, over them

@@ -7,10 +7,12 @@ from string import ascii_uppercase
 import numpy as np
 import shapely
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS
-from gridhall.exports.drawing.marks import Canvas, Frame, heading_deg
+from gridhall.exports.drawing.marks import Frame, heading_deg
 from gridhall.exports.drawing.measures import Measures
-from gridhall.exports.drawing.scene import PlannedHall, box_corners
+from gridhall.exports.drawing.plane import box_corners
+from gridhall.exports.drawing.scene import PlannedHall
 from gridhall.exports.drawing.subjects.services import new_racks, rows_of
 from gridhall.exports.drawing.text import width_of
 

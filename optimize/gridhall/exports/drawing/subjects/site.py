@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import shapely
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS, Pen, yard_pen
-from gridhall.exports.drawing.marks import Canvas, Frame, Text, heading_deg, upright
-from gridhall.exports.drawing.scene import Scene, box_corners, label_spot
+from gridhall.exports.drawing.marks import Frame, Text, heading_deg, upright
+from gridhall.exports.drawing.plane import box_corners, label_spot
+from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.palette import HALLS, YARDS
 from gridhall.readers.gis.shapes import polygons_of
 

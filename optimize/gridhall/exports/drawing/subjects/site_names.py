@@ -5,10 +5,12 @@ from itertools import chain
 
 import shapely
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS
 from gridhall.exports.drawing.lettering import Lettering
-from gridhall.exports.drawing.marks import Bounds, Canvas, Mark, heading_deg, upright
-from gridhall.exports.drawing.scene import Scene, box_corners
+from gridhall.exports.drawing.marks import Bounds, Mark, heading_deg, upright
+from gridhall.exports.drawing.plane import box_corners
+from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.drawing.subjects.site import duct_counts
 from gridhall.exports.drawing.text import shortened
 from gridhall.exports.palette import GROUNDS, YARDS

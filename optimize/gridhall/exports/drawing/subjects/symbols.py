@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import BLACK, PENS
-from gridhall.exports.drawing.marks import Align, Canvas, Frame
+from gridhall.exports.drawing.marks import Align, Frame
 
 WORDS, TEXT_MM = PENS["E-DIAG-IDEN"], 2.4
 TRANSFORMER_MM, GENERATOR_MM = 11, 8

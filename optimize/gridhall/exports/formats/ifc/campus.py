@@ -10,7 +10,8 @@ import shapely
 from gridhall.equipment.campus import FloorRules
 from gridhall.equipment.catalog import STANDARD
 from gridhall.exports.drawing.marks import heading_deg
-from gridhall.exports.drawing.scene import PlannedHall, Scene, box_sides_m
+from gridhall.exports.drawing.plane import box_sides_m
+from gridhall.exports.drawing.scene import PlannedHall, Scene
 from gridhall.exports.formats.ifc.georeference import compound_angle, georeference
 from gridhall.exports.formats.ifc.machines import Machines
 from gridhall.exports.formats.ifc.model import Entity, Model

@@ -7,12 +7,12 @@ import shapely
 
 from gridhall.equipment.catalog import STANDARD
 from gridhall.exports.devices.inventory import devices
+from gridhall.exports.drawing.measures import RACK_UNIT_M
 from gridhall.exports.drawing.scene import PlannedHall
 from gridhall.exports.formats.ifc.model import Entity, Model
 from gridhall.exports.palette import RACKS
 from gridhall.plan.result import Plan
 
-RACK_UNIT_M = 0.04445  # 1.75 inches
 CLASSES = {  # by the rack's kind; any other holds switches
     "compute": ("IfcCommunicationsAppliance", "COMPUTER"),
     "storage": ("IfcCommunicationsAppliance", "USERDEFINED"),

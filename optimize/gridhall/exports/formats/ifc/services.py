@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 
 import shapely
 
+from gridhall.exports.drawing.canvas import Canvas
 from gridhall.exports.drawing.layers import PENS
-from gridhall.exports.drawing.marks import Canvas, Polyline, heading_deg
+from gridhall.exports.drawing.marks import Polyline, heading_deg
 from gridhall.exports.drawing.scene import PlannedHall
 from gridhall.exports.drawing.subjects.services import busway_line, draw_pipes, fed_rows
 from gridhall.exports.formats.ifc.model import Entity, Model

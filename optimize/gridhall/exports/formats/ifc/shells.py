@@ -9,9 +9,10 @@ import shapely
 
 from gridhall.exports.drawing.layers import PENS
 from gridhall.exports.drawing.marks import Point, heading_deg
-from gridhall.exports.drawing.scene import Scene, is_far
+from gridhall.exports.drawing.scene import Scene
 from gridhall.exports.formats.ifc.model import Entity, Model
 from gridhall.exports.palette import BUILDING, GROUNDS, LINES
+from gridhall.study.halls import is_far
 
 SHEET_M = 0.1  # ground, floors, walls and yards have no designed thickness, and a viewer shows only solids
 FENCE_M, TRENCH_M = 2.4, (-1.2, -0.9)  # nor have these a designed height, or depth

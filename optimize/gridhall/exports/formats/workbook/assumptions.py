@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gridhall.exports.formats.workbook.cells import Record
-from gridhall.exports.summary_gpus import fleets
+from gridhall.exports.sentences.gpus import fleets
 from gridhall.plan.result import Plan
 
 SETTINGS = (

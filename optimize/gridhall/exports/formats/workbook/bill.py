@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gridhall.checks.money.bill import is_markup, line_costs_usd
+from gridhall.checks.money.lines import is_markup, line_costs_usd
 from gridhall.engineering.money.finance import annuity_share
 from gridhall.exports.formats.workbook.cells import CENTS, SHARE, Cell, Record, month_cell
 from gridhall.exports.formats.workbook.rates import ITEM_KEY, RateSheets

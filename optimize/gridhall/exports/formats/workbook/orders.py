@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from gridhall.checks.money.assets import charged_lots
-from gridhall.checks.money.bill import line_costs_usd, packages
 from gridhall.checks.money.cash import cash_of, powered
+from gridhall.checks.money.lines import line_costs_usd, packages
 from gridhall.checks.operation import Operation
 from gridhall.engineering.money.holding import Holding, Tenure, abatement_end
 from gridhall.engineering.money.lead_times import LeadTimes, works_months

@@ -7,7 +7,7 @@ from typing import Any
 from gridhall.exports.formats.workbook.cells import CENTS, DOLLARS, Cell, Record, Worksheet, headings
 from gridhall.exports.report.money import MARKS
 from gridhall.exports.report.tables import heading
-from gridhall.exports.summary_gpus import as_reference, physical_names, reference_name
+from gridhall.exports.sentences.gpus import as_reference, physical_names, reference_name
 from gridhall.plan.clusters import cluster_plans
 from gridhall.plan.result import Plan
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from gridhall.exports.rounded import dollars, joined
 from gridhall.plan.result import Plan
-from gridhall.plan.tables import MONTH_NAMES
 from gridhall.study.months import month_number, month_text
 from gridhall.wording import counted
 
@@ -22,11 +21,6 @@ class Exposure(NamedTuple):
     usd: float  # the most that is on order while the feed that it needs is not yet energised
     month: str  # in which that is first reached
     until: str  # the month in which it falls
-
-
-def short_month(month: str) -> str:
-    """From YYYY-MM."""
-    return f"{MONTH_NAMES[int(month[5:7]) - 1]} {month[:4]}"
 
 
 def cash_by_month(plan: Plan) -> pd.DataFrame:

@@ -2,11 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
-import pandas as pd
-
-from gridhall.exports.summary_gpus import (
+from gridhall.exports.sentences.comparison import comparison_lines
+from gridhall.exports.sentences.gpus import (
     per_gpu_hour,
     rack_counts,
     racks_by_step,
@@ -14,60 +13,27 @@ from gridhall.exports.summary_gpus import (
     reference_name,
     which_gpus,
 )
-from gridhall.exports.summary_orders import order_lines
+from gridhall.exports.sentences.orders import order_lines
 from gridhall.plan.clusters import cluster_plans
-from gridhall.plan.comparison import LOCAL_ERROR, ONCE_ORDERED, SHARED_ERROR
 from gridhall.plan.result import CheckReport, Plan, Summary
 from gridhall.plan.shown import shown_plans
 from gridhall.study.campus_studies import may_split
-from gridhall.wording import counted, listed, short_dollars
+from gridhall.wording import counted, listed
 
 MOST_SITES = 25
-MOST_TERMS = 3
-RUNNERS_UP = 3
 MOST_FAULTS_OF_A_RULE = 5
-TERM_WORDS = {
-    "interest": "interest before use",
-    "idle": "idle orders",
-    "terms": "other terms",
-    "paused": "paused work",
-}
 SURVIVES = {
     "none": "with no spare feed",
     "feed": "and can lose any one feed",
     "substation": "and can lose any one substation",
 }
 
-PRICE_ERRORS = (
-    f"Assumed and estimated prices are taken to be {SHARED_ERROR:.0%} off at all sites alike, and those of what is "
-    f"built on site a further {LOCAL_ERROR:.0%} off at each. These errors are added in quadrature."
-)
 
-
-def dollars(usd: float, rounded: Callable[[float], float] = round, more_digits: int = 0) -> str:
+def spoken_dollars(usd: float, rounded: Callable[[float], float] = round, more_digits: int = 0) -> str:
     for size, name, digits in ((1e9, " billion", 3 + more_digits), (1e6, " million", 1 + more_digits)):
         if abs(usd) >= size:
             return f"${rounded(usd / size * 10**digits) / 10**digits:,.{digits}f}{name}"
     return f"${rounded(usd):,.0f}"
-
-
-def term_words(term: str) -> str:
-    return TERM_WORDS.get(term, term.replace("_", " "))
-
-
-def difference(terms_usd: Mapping[str, float], best_terms_usd: Mapping[str, float], best: str) -> str:
-    """One plan against a better one, by the terms that differ most. The parts add up to the whole."""
-    more_usd = {term: terms_usd.get(term, 0) - best_terms_usd.get(term, 0) for term in {**best_terms_usd, **terms_usd}}
-    total_usd, size_usd = sum(more_usd.values()), sum(map(abs, more_usd.values()))
-    largest = sorted(more_usd, key=lambda term: -abs(more_usd[term]))[:MOST_TERMS]
-    parts = {f"in {term_words(term)}": more_usd[term] for term in largest if abs(more_usd[term]) > 0.02 * size_usd}
-    parts["in all else"] = total_usd - sum(parts.values())
-    told = [f"{_more(usd)} {where}" for where, usd in parts.items() if abs(usd) > max(0.5, 0.005 * abs(total_usd))]
-    return f"{_more(total_usd)} than {best}" + (f": {', '.join(told)}." if told else ".")
-
-
-def _more(usd: float) -> str:
-    return f"{short_dollars(abs(usd))} {'less' if usd < 0 else 'more'}"
 
 
 def proof(summary: Summary) -> str:
@@ -76,8 +42,8 @@ def proof(summary: Summary) -> str:
         return "It is NOT proven optimal: the search stopped before it had a bound."
     bound_usd = summary.pv_bound_usd or 0
     # A cost that is rounded up, beside a bound that is rounded down, would suggest a gap that is not there.
-    is_apart = summary.status == "optimal" and dollars(bound_usd, math.floor) != dollars(bound_usd)
-    bound = f"no plan costs less than {dollars(bound_usd, math.floor, 2 * is_apart)}"
+    is_apart = summary.status == "optimal" and spoken_dollars(bound_usd, math.floor) != spoken_dollars(bound_usd)
+    bound = f"no plan costs less than {spoken_dollars(bound_usd, math.floor, 2 * is_apart)}"
     within = f"{max(1, math.ceil((summary.gap or 0) * 1e6)) / 1e6:.4%}"
     if summary.status == "optimal":
         return f"It is optimal within {within}: {bound}."
@@ -108,8 +74,8 @@ def summary_lines(plan: Plan) -> Iterator[str]:
     years = counted(plan.study.economics.operating_years, "year")
     owning = "" if campuses[1:] else f", and owning is {per_gpu_hour(plan.study, plan.campus.usd_per_gpu_hour)}"
     yield (
-        f"It costs {dollars(summary.pv_cost_usd or 0)} at present value over {years}. "
-        f"The capital is {dollars(summary.capex_usd or 0)}{owning}."
+        f"It costs {spoken_dollars(summary.pv_cost_usd or 0)} at present value over {years}. "
+        f"The capital is {spoken_dollars(summary.capex_usd or 0)}{owning}."
     )
     yield proof(summary)
     yield from [covers(summary)] if summary.bound_covers else ()
@@ -117,7 +83,7 @@ def summary_lines(plan: Plan) -> Iterator[str]:
     yield from summary.notes
     yield next(fault_lines(summary.check))
     if "ranking" in plan.tables:
-        yield from _comparison_lines(plan.tables, may_split(plan.study))
+        yield from comparison_lines(plan.tables, may_split(plan.study))
 
 
 def generators(plan: Plan) -> int:
@@ -178,46 +144,15 @@ def assumed_halls(plan: Plan) -> list[str]:
     return [hall.name for hall in plan.site.halls if hall.outline_is_assumed and hall.name in used]
 
 
-def closeness(ranking: pd.DataFrame) -> str:
-    """Whether the first site's lead is more than errors in prices could explain. Nothing where that is not known."""
-    judged = ranking.dropna(subset="price_error_usd")
-    if judged.empty:
-        return ""
-    close = judged[judged.too_close == "yes"]
-    nearest = (close if len(close) else judged).iloc[0]
-    lead, error = short_dollars(max(nearest.more_usd, 0)), short_dollars(nearest.price_error_usd)
-    figures = (
-        f"{ranking.site.iloc[0]} leads {nearest.site} by {lead}, and errors in assumed prices could explain {error}"
-    )
-    if close.empty:
-        return f"The lead is clear: {figures}."
-    return f"Too close to call: {figures}." + f" Also too close: {listed(list(close.site[1:]))}." * (len(close) > 1)
-
-
-def _comparison_lines(tables: Mapping[str, pd.DataFrame], alone: bool) -> Iterator[str]:
-    ranking, offers = tables["ranking"], tables.get("breakeven", pd.DataFrame(columns=["site", "note"]))
-    counts = ", ".join(f"{count:,} {status}" for status, count in Counter(ranking["status"]).items())
-    yield f"\nOf {counted(len(ranking), 'site')}{', each alone' * alone}: {counts}."
-    for place, row in enumerate(ranking.itertuples()):
-        notes = offers.loc[offers["site"] == row.site, "note"].tolist()
-        if place <= RUNNERS_UP or notes:
-            yield f"{row.site}: {row.reason}"
-            yield from (f"  {note}" for note in notes)
-    if verdict := closeness(ranking):
-        yield verdict
-        yield f"  {PRICE_ERRORS}"
-    if "limits" in tables:
-        for row in tables["limits"].itertuples():
-            if row.binds == "yes" or (row.binds == "no" and row.easing.endswith(ONCE_ORDERED)):
-                saved = short_dollars(row.saves_usd) if row.saves_usd else "nothing"
-                yield f"With {row.easing}, the winner saves {saved}."
-
-
 def refusal_lines(summary: Summary) -> Iterator[str]:
     if summary.status == "infeasible":
         yield "No plan meets this study."
     else:
-        bound = f" No plan costs less than {dollars(summary.pv_bound_usd, math.floor)}." if summary.pv_bound_usd else ""
+        bound = (
+            f" No plan costs less than {spoken_dollars(summary.pv_bound_usd, math.floor)}."
+            if summary.pv_bound_usd
+            else ""
+        )
         yield f"Stopped before any plan was found; there may still be one.{bound} Let it run longer to find out."
     for verdict in summary.ruled_out[:MOST_SITES]:
         for fault in verdict.faults:

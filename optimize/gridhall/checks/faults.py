@@ -1,5 +1,6 @@
 """Tolerances, and how faults are worded and listed."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -58,13 +59,20 @@ def same_shape(one: shapely.Geometry, other: shapely.Geometry) -> bool:
     return bool(one.symmetric_difference(other).buffer(-TOLERANCE_M / 2).is_empty)
 
 
-def listed(rule: str, messages: Iterable[str]) -> list[Fault]:
+def first_faults(rule: str, messages: Iterable[str]) -> list[Fault]:
     """The first few faults, and a count of the rest."""
     remaining = iter(messages)
     faults = [Fault(rule=rule, message=message) for message in islice(remaining, MOST_FAULTS)]
     if more := sum(1 for _ in remaining):
         faults.append(Fault(rule=rule, message=f"and {more:,} more of this kind"))
     return faults
+
+
+def first_faults_by_rule(findings: Iterable[Finding]) -> list[Fault]:
+    messages = defaultdict(list)
+    for rule, message in findings:
+        messages[rule].append(message)
+    return [fault for rule, own in messages.items() for fault in first_faults(rule, own)]
 
 
 def unjudged(rules: str, error: Exception) -> Fault:
@@ -81,7 +89,7 @@ def joined(
     judged = [rule for rule in first.rules if all(rule in part.rules for part in others)]
     for rule, messages in between.items():
         try:
-            faults += listed(rule, messages)
+            faults += first_faults(rule, messages)
             judged += [rule] * (rule in rules)
         except Exception as error:
             faults.append(unjudged(rule, error))

@@ -1,0 +1,1 @@
+"""A result in words, for the terminal, the report and the workbench."""
