@@ -27,10 +27,21 @@ def replan(plan, folder, limit_s, chance):
         yield from (f"from {as_of}, {one}" for one in _disagreements(plan.summary, again.summary))
 
 
-def compare(plan, folder, limit_s, _):
-    compared = gridhall.compare(plan.study, time_limit_s=limit_s)
+def compare(plan, folder, limit_s, chance):
+    compared = gridhall.compare(plan.study, tradeoffs=chance.pick(False, True), time_limit_s=limit_s)
     yield from _faults(compared, folder)
     yield from _disagreements(plan.summary, compared.summary)
+    gridhall.diff(plan, compared)
+
+
+def read_back(plan, folder, *_):
+    """The folder holds the same plan, and each of its drawings passes as it was drawn."""
+    gridhall.write(plan, folder)
+    for row in gridhall.diff(plan, folder).itertuples():
+        yield f"{row.key} was {row.a}, and reads back as {row.b}"
+    for drawing in sorted(folder.glob("drawings/*.dxf")):
+        for fault in gridhall.check(folder, drawing=drawing).faults:
+            yield f"{drawing.name}: [{fault.rule}] {fault.message}"
 
 
 def most_gpus(plan, folder, limit_s, _):
@@ -50,4 +61,4 @@ def _disagreements(first, second):
             yield f"a bound of {bound_usd:,.2f} is above a plan's cost of {other.pv_cost_usd:,.2f}"
 
 
-COMMANDS = (export, export, replan, compare, most_gpus)
+COMMANDS = (export, export, replan, compare, most_gpus, read_back)

@@ -45,6 +45,7 @@ def random_draft(seed):
         variants.add_particulars(draft, Chance(f"particulars {seed}"))
         if seed % 1000 >= WITH_ODDITIES:
             variants.add_oddities(draft, Chance(f"oddities {seed}"))
+            variants.add_series(draft, Chance(f"series {seed}"))
     return draft
 
 

@@ -103,6 +103,28 @@ def add_oddities(draft, chance):
         document["hall"] |= chance.rarely({}, {"hub_x_m": 5, "hub_y_m": 3})
 
 
+def add_series(draft, chance):
+    """Weather files, from a desert's to the Arctic's, and a power trace."""
+    for site in draft.sites:
+        climate = chance.pick(None, (30, 12, 25), (27, 4, 3), (-2, 20, 4))
+        site["weather"] = f"{len(draft.texts)}.epw" if climate else ""
+        draft.texts |= {site["weather"]: _weather(*climate)} if climate else {}
+    if chance.random() < 0.3:
+        low, period_s = chance.pick(0.2, 0.7), chance.pick(4, 30)
+        shares = [low if time_s % period_s < 2 else 0.98 for time_s in range(120)]
+        draft.texts["trace.csv"] = pd.Series(shares, name="share").to_csv(index_label="time_s")
+        draft.document["workload"]["trace"] = "trace.csv"
+
+
+def _weather(mean_c, season_k, dew_point_depression_k):
+    lines = ["LOCATION,Invented,,,,"]
+    for hour in pd.date_range("2021-01-01", periods=8760, freq="h"):
+        day_c = mean_c - season_k * math.cos(hour.dayofyear * math.tau / 365)
+        dry_bulb_c, dew_point_c = day_c - 3 * math.cos(hour.hour * math.tau / 24), day_c - dew_point_depression_k
+        lines.append(f"2021,{hour.month},{hour.day},{hour.hour + 1},0,?,{dry_bulb_c:.1f},{dew_point_c:.1f},50,98000")
+    return "\n".join(lines)
+
+
 def _tariff(usd_per_mwh):
     """Summer afternoons cost three times as much, and have a demand charge of their own."""
     by_month = [[int(5 <= month < 9 and 12 <= hour < 20) for hour in range(24)] for month in range(12)]
