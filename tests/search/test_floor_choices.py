@@ -1,9 +1,11 @@
 """What a planner fixes on a floor, and the ways in and out: each is kept, judged, or named in a refusal."""
 
+import pandas as pd
 import pytest
 import shapely
 
 import gridhall
+from gridhall.checks.layout import pins
 from gridhall.checks.verdict import check_plan
 from tests.support import edits
 from tests.support.plans import with_summary
@@ -40,6 +42,19 @@ def test_the_rows_and_the_hub_stand_as_they_are_fixed(is_new, rows_deg):
     assert ((spines.x_m - 12.3) ** 2 + (spines.y_m - 8.4) ** 2).min() <= 0.3**2 + (1.2 + 2.41) ** 2
     for change in ({"rows_deg": rows_deg + 1}, {"hub_x_m": 2, "hub_y_m": 2}):
         assert broken((edits.study(hall=change) if is_new else edits.listed_hall(**change))(plan)) == {"pins"}
+
+
+def test_a_fixed_hub_may_part_round_its_point_but_not_stand_to_one_side():
+    plan = gridhall.solve(listed(length_m=24, width_m=16, rows_deg=0, hub_x_m=12.3, hub_y_m=8.4))
+
+    def faults(*places_m):
+        racks = plan.tables["racks"]
+        spine = racks[racks.kind == "spine"][:1]
+        moved = [spine.assign(rack=f"S{x_m}", x_m=x_m) for x_m in places_m]
+        return list(pins.faults(edits.rows("racks", lambda _: pd.concat([racks[racks.kind != "spine"], *moved]))(plan)))
+
+    assert not faults(10, 15)
+    assert faults(8, 10) and faults(15, 17)
 
 
 def test_the_ways_are_judged_from_edition_two():

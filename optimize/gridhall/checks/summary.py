@@ -140,7 +140,9 @@ def _rollout(own: ClusterRun) -> dict[str, Numbers]:
 def _period_faults(table: str, run: Calendar, true: dict[str, Numbers]) -> Iterator[str]:
     for column, values in true.items():
         stated = run.scheduled(column)
-        for at, month in run.onsets(differs(stated, values, 1e-4))[:1]:
+        # Paused hours magnify the last digit of the gas that is stated to run.
+        margin = 1 if column == "paused_gpu_hours_per_year" else 1e-4
+        for at, month in run.onsets(differs(stated, values, margin))[:1]:
             yield f"{table} has {column} = {figure(stated[at])} in {month}; the tables give {figure(values[at])}"
 
 

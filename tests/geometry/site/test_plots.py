@@ -11,7 +11,7 @@ from shapely import affinity, box
 from gridhall.geometry.site.block import Envelope
 from gridhall.geometry.site.ducts import along_roads
 from gridhall.geometry.site.land import site_tiles
-from gridhall.geometry.site.layout import Brief, SiteLayout, lay_out
+from gridhall.geometry.site.layout import Brief, SiteLayout, in_order, lay_out
 from gridhall.geometry.site.network import Network
 from gridhall.geometry.site.open_land import open_area
 from gridhall.geometry.site.plots import Ground, Plot
@@ -119,6 +119,13 @@ def test_open_land_is_a_rectangle_where_one_fits_and_else_what_is_left():
     assert (len(chosen), sorted(np.ptp(chosen, axis=0) + 1), chosen[:, 0].min()) == (6, [2, 3], 1)
     scattered = np.eye(10, dtype=bool)
     assert (open_area(scattered, scattered, beside, 6) & scattered).sum() == 6
+
+
+def test_a_pad_behind_the_first_is_farther_by_road_than_one_in_the_next_row():
+    """From the first pad's east end: straight on, but round the second, 70 + 40 m; or along and across, 50 + 50 m."""
+    first, second, behind, across = (plot(x_m, y_m, PAD) for x_m, y_m in ((20, 50), (90, 50), (160, 50), (140, 100)))
+    order = in_order([first, second, behind, across], 2, (50, 70), centres=1)
+    assert [(pad.i, pad.j) for pad in order] == [(pad.i, pad.j) for pad in (first, second, across, behind)]
 
 
 def test_a_layout_says_what_it_lacks():

@@ -215,7 +215,7 @@ def _toward(middle: Point, point: Point, pad: Envelope) -> Point:
 
 
 def in_order(pads: Sequence[Plot], wanted: int, heart: Point, centres: int = CENTRES_TRIED) -> list[Plot]:
-    """From the pad whose duct end has the others' nearest, outward."""
+    """From the pad whose duct end has the others' nearest by road, outward."""
     if not pads:
         return []
     middles, reach = np.array([pad.middle for pad in pads]), (pads[0].spans[0] + 1) / 2
@@ -223,7 +223,9 @@ def in_order(pads: Sequence[Plot], wanted: int, heart: Point, centres: int = CEN
     from_heart = np.hypot(*(middles - pads[0].tiles.own_points(heart)).T).round(6)
 
     def apart(first: int, end: int) -> np.ndarray:
-        ways = np.abs(ends - ends[first, end]).sum(axis=2)
+        along, across = np.abs(ends - ends[first, end]).transpose(2, 0, 1)
+        # The way to a farther end in the same row leads round the pads between.
+        ways = along + np.where(along > reach, np.maximum(across, pads[0].spans[1] + 1 - across), across)
         ways[first] = np.where(np.arange(2) == end, -1, np.inf)
         return ways
 
