@@ -1,6 +1,8 @@
 """One hall's drawn trays as a graph, with a tap for each rack and each duct entry."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse, spatial
 from scipy.sparse import csgraph, linalg
 
+from gridhall.caches import Alike, cached
 from gridhall.equipment.campus import FloorRules
 
 Indices = NDArray[np.intp]
@@ -93,6 +96,11 @@ class TrayNetwork:
 
         Where routes tie, what reaches a fork divides evenly. So the result does not depend on the order of a search.
         """
+        parts = (self.nodes, self.stretches, self._node[starts], self._node[ends], amounts)
+        key = tuple(sha256(np.ascontiguousarray(part)).digest() for part in parts)
+        return _known_loads(Alike(partial(self._loads, starts, ends, amounts), key))
+
+    def _loads(self, starts: Indices, ends: Indices, amounts: Numbers) -> Numbers:
         tail, head = np.vstack([self.stretches, self.stretches[:, ::-1]]).T
         step_m, carried = np.tile(self._lengths_m, 2), np.zeros((len(self.stretches), amounts.shape[1]))
         for pairs, row, column, table_m in self._searches(starts, ends):
@@ -113,6 +121,12 @@ class TrayNetwork:
             passing = linalg.splu(sparse.identity(len(order), format="csc") - onward, "NATURAL").solve(entering)
             np.add.at(carried, step % len(carried), passing[here] * share[:, None])
         return carried
+
+
+@cached(64)
+def _known_loads(work_out: Alike[Callable[[], Numbers]]) -> Numbers:
+    """Scenarios differ in their dates, and seldom in their halls."""
+    return work_out.value()
 
 
 def _stretches(lines: shapely.STRtree, nodes: Numbers) -> tuple[Indices, Indices]:
