@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import gridhall
+from gridhall.study.months import month_number, month_text
+from gridhall.study.schema import Study
 from gridhall.study.settings import Decision
 from tests.support.deals import checked, everything, worth
 from tests.support.searches import planned
@@ -65,6 +67,15 @@ def test_racks_that_are_no_longer_needed_are_still_paid_for(first):
 def test_what_is_on_order_comes_no_sooner(first):
     sooner = study("2029-01", demand=[{"total_gpus": 144, "by": "2029-10"}], late=None)
     assert planned(gridhall.replanned(sooner, first, "2029-08")).summary.ruled_out[0].faults[0].rule == "lead-time"
+
+
+def test_plant_that_is_wanted_before_its_order_arrives_is_warned_of(first):
+    bound = gridhall.replanned(study(), first, "2030-01").model_dump(mode="json")
+    for order in (one for site in bound["commitments"]["sites"] for one in site["orders"]):
+        if order["package"] == "cooling":
+            order |= {key: month_text(month_number(order[key]) + 3) for key in ("ordered", "live")}
+    plan = checked(Study.model_validate(bound))
+    assert any("miss 2030-01 by 3 months: cooling plant" in warning for warning in plan.summary.warnings)
 
 
 def test_a_rack_that_is_ordered_is_kept(first):

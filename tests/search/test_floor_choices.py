@@ -53,8 +53,16 @@ def test_a_fixed_hub_may_part_round_its_point_but_not_stand_to_one_side():
         moved = [spine.assign(rack=f"S{x_m}", x_m=x_m) for x_m in places_m]
         return list(pins.faults(edits.rows("racks", lambda _: pd.concat([racks[racks.kind != "spine"], *moved]))(plan)))
 
-    assert not faults(10, 15)
-    assert faults(8, 10) and faults(15, 17)
+    assert not faults(6, 18)
+    assert faults(4, 6) and faults(18, 20)
+
+
+def test_a_hub_of_one_rack_stands_beside_a_column_that_its_point_is_on():
+    column = shapely.box(6.7, 1.5, 7.3, 2.1)
+    plan = gridhall.solve(listed(2, length_m=16, width_m=6.5, obstacles=[column], rows_deg=0, hub_x_m=7, hub_y_m=1.8))
+    (x_m,) = plan.tables["racks"].query("kind == 'spine'").x_m
+    assert 0.6 <= abs(x_m - 7) <= 1.8  # half a column and half a rack; and up to two cells that the column spoils
+    assert plan.summary.check.faults == ()
 
 
 def test_the_ways_are_judged_from_edition_two():

@@ -78,8 +78,10 @@ def _orders(decisions: Decisions, cash: Cash, months: list[int]) -> Iterator[Tas
             )
         else:
             # Where lead times bind, an order is late only by the allowance that it makes for installing racks.
-            slack = max(0, slack) if study.schedule or is_placed else slack
-            delivered = max(lot.ordered, leads.needed(package, lot.live).delivered)
+            # But resized halls may want an order sooner than it was placed for.
+            is_wanted_sooner = (lot.used or lot.live) < lot.live
+            slack = max(0, slack) if (study.schedule or is_placed) and not is_wanted_sooner else slack
+            delivered = max(lot.ordered, (needed if is_wanted_sooner else leads.needed(package, lot.live)).delivered)
             task = Task(
                 f"{'Ordered' if is_placed else 'Order'} {package.title or lot.package}",
                 lot.ordered,
@@ -160,6 +162,7 @@ def late_order_warnings(study: Study, programme: pd.DataFrame) -> tuple[str, ...
     package = study.catalog.package(task.package)
     return (
         f"Lead times miss {task.phase} by {counted(-task.slack_months, 'month')}: {package.title or task.package} "
-        f"take {package.lead_weeks:g} weeks, and cannot be ordered before {task.start}. "
-        "Add a [schedule] section to make lead times bind.",
+        f"take {package.lead_weeks:g} weeks, and cannot be ordered before {task.start}."
+        + " Add a [schedule] section to make lead times bind."
+        * (not study.schedule),
     )

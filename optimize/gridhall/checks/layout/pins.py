@@ -50,11 +50,11 @@ def _floor_faults(plan: Plan, room: DrawnRoom) -> Iterator[str]:
     in_hub = racks.table["kind"].isin(HUB_KINDS).to_numpy()
     if fixed.hub_x_m is not None and fixed.hub_y_m is not None and in_hub.any():
         # The hub's floor takes in its aisles, the place across the hot aisle from each rack, the rest of a cell,
-        # and any gap that its rows leave for a column or a cross aisle.
+        # and a column or cross aisle in its rows or at their end.
         depth_m = 2 * racks.half_depth_m.max() + rules.hot_aisle_m / 2 + rules.cold_aisle_m / 2
         off = np.array([fixed.hub_x_m, fixed.hub_y_m]) - racks.at_depth(racks.half_depth_m + rules.hot_aisle_m / 2)
         in_row = in_hub & (np.abs((off * racks.backward).sum(axis=1)) <= depth_m + TOLERANCE_M)
-        along_m, reach_m = off @ racks.along[in_hub][0], racks.half_width_m + rules.cell_m + TOLERANCE_M
+        along_m, reach_m = off @ racks.along[in_hub][0], racks.half_width_m + rules.cell_m + depth_m
         if not ((in_row & (along_m <= reach_m)).any() and (in_row & (along_m >= -reach_m)).any()):
             yield f"the hub of hall {room.name} is not at ({fixed.hub_x_m:g}, {fixed.hub_y_m:g}) (hub_x_m, hub_y_m)"
 

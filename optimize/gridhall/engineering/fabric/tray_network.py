@@ -97,7 +97,7 @@ class TrayNetwork:
         Where routes tie, what reaches a fork divides evenly. So the result does not depend on the order of a search.
         """
         parts = (self.nodes, self.stretches, self._node[starts], self._node[ends], amounts)
-        key = tuple(sha256(np.ascontiguousarray(part)).digest() for part in parts)
+        key = tuple(sha256(part.tobytes()).digest() for part in parts)
         return _known_loads(Alike(partial(self._loads, starts, ends, amounts), key))
 
     def _loads(self, starts: Indices, ends: Indices, amounts: Numbers) -> Numbers:

@@ -237,7 +237,8 @@ def _hub_places(
         ends = {lane: _ends(pair, cells[lane], grid.size.cell_mm, barred) for lane, pair in enumerate(rows, first)}
         starts = set(ends[first]).intersection(*ends.values())
         if cover:
-            starts = {start for start in starts if start <= cover[1] < ends[cover[0]][start]}
+            low, high = _free_beside(cells[cover[0]], cover[1], grid.size.pitch_mm // (2 * grid.size.cell_mm) - 1)
+            starts = {start for start in starts if start <= high and low < ends[cover[0]][start]}
             loose += [] if in_bays else [(first, start) for start in sorted(starts)]
         on_marks = set[int]()
         for lane in [first] if in_bays else ends:
@@ -245,6 +246,12 @@ def _hub_places(
             on_marks |= {start for start in starts - on_marks if start in after or ends[lane][start] in before}
         flush += [(first, start) for start in sorted(on_marks)]
     return flush or loose
+
+
+def _free_beside(lane: bytes, cell: int, most_cells: int) -> tuple[int, int]:
+    """A point on a column or a cross aisle is met from either side. Else only a hub that stands round it would do."""
+    low, high = lane.rfind(FREE, max(0, cell - most_cells), cell + 1), lane.find(FREE, cell, cell + most_cells + 1)
+    return (low, high) if min(low, high, cell) >= 0 else (cell, cell)
 
 
 @cached(4096)
