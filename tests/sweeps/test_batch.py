@@ -123,7 +123,7 @@ def test_only_runs_whose_inputs_changed_are_repeated(tmp_path, workers, sweep, o
 
 
 def test_another_version_repeats_the_runs(workers, sweep, out, monkeypatch):
-    workers.answer = lambda _: work.Outcome({"status": "infeasible"})
+    workers.answer = lambda _: work.TaskResult({"status": "infeasible"})
     batch(sweep, out)
     monkeypatch.setattr("gridhall.sweeps.commands.version", lambda _: "99")
     batch(sweep, out)
@@ -243,7 +243,7 @@ def test_shards_merge_into_the_whole_batch(tmp_path, workers, sweep, out, monkey
 
 
 def test_shards_with_other_flags_are_not_merged(tmp_path, workers, sweep, out):
-    workers.answer = lambda _: work.Outcome({"status": "infeasible"})
+    workers.answer = lambda _: work.TaskResult({"status": "infeasible"})
     batch(sweep, tmp_path / "a", shard="1/2")
     batch(sweep, tmp_path / "b", shard="2/2", gap=0.1)
     with pytest.raises(InputError, match="not run alike"):

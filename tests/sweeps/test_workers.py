@@ -126,7 +126,7 @@ def test_dask_gives_the_rows_of_single_solves_though_a_worker_is_killed(tmp_path
     def kill(pool, job):
         workers[next(address for address, (own, _) in pool._running.items() if own is job)].kill()
 
-    given = kill_at_third_job(monkeypatch, cluster.Cluster, kill)
+    given = kill_at_third_job(monkeypatch, cluster.DaskCluster, kill)
     results = batch(sweep, out, **flags)
     assert list(results[PRICE]) == PRICES
     assert_rows_equal_single_solves(tmp_path, results)
