@@ -47,14 +47,15 @@ def test_the_rows_and_the_hub_stand_as_they_are_fixed(is_new, rows_deg):
 def test_a_fixed_hub_may_part_round_its_point_but_not_stand_to_one_side():
     plan = gridhall.solve(listed(length_m=24, width_m=16, rows_deg=0, hub_x_m=12.3, hub_y_m=8.4))
 
-    def faults(*places_m):
+    def faults(*places_m, kind="spine"):
         racks = plan.tables["racks"]
         spine = racks[racks.kind == "spine"][:1]
-        moved = [spine.assign(rack=f"S{x_m}", x_m=x_m) for x_m in places_m]
+        moved = [spine.assign(rack=f"S{x_m}", x_m=x_m, kind=kind) for x_m in places_m]
         return list(pins.faults(edits.rows("racks", lambda _: pd.concat([racks[racks.kind != "spine"], *moved]))(plan)))
 
     assert not faults(6, 18)
     assert faults(4, 6) and faults(18, 20)
+    assert not faults(18, 20, kind="core")
 
 
 def test_a_hub_of_one_rack_stands_beside_a_column_that_its_point_is_on():

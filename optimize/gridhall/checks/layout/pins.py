@@ -48,7 +48,8 @@ def _floor_faults(plan: Plan, room: DrawnRoom) -> Iterator[str]:
         for name in racks.names[askew]:
             yield f"rack {name} is not in a row at {fixed.rows_deg:g} degrees, as rows_deg has those of {room.name}"
     in_hub = racks.table["kind"].isin(HUB_KINDS).to_numpy()
-    if fixed.hub_x_m is not None and fixed.hub_y_m is not None and in_hub.any():
+    has_spines = racks.table["kind"].eq("spine").any()  # the point is theirs, so a core alone may stand anywhere
+    if fixed.hub_x_m is not None and fixed.hub_y_m is not None and has_spines:
         # The hub's floor takes in its aisles, the place across the hot aisle from each rack, the rest of a cell,
         # and a column or cross aisle in its rows or at their end.
         depth_m = 2 * racks.half_depth_m.max() + rules.hot_aisle_m / 2 + rules.cold_aisle_m / 2
