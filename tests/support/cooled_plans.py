@@ -17,7 +17,6 @@ from gridhall.engineering.smoothing.table import swing_table
 from gridhall.plan.editions import EDITION
 from gridhall.plan.result import Campus, Plan, Summary
 from gridhall.readers.files import find_file
-from gridhall.readers.findings import Findings
 from gridhall.readers.weather import read_weather
 from gridhall.study.series import Weather
 from tests.support.shared import shared_path
@@ -29,7 +28,7 @@ MONTHS = ("2030-01", "2030-07")
 @cache
 def real_weather(city):
     (path,) = shared_path("data/weather").glob(f"*{city}*.epw")
-    return read_weather(find_file(path.parent, path.name), Findings())[0]
+    return read_weather(find_file(path.parent, path.name))[0]
 
 
 def steady_weather(dry_bulb_c, dew_point_c=0, hours=48):

@@ -47,8 +47,8 @@ class WeatherFiles:
             if (path := file.path.resolve()) not in self._read:
                 self._read[path] = None  # stays so for a faulty file, which is then reported once
                 key = file.label if file.label not in self.years else f"{file.label} ({len(self.years) + 1})"
-                (self.years[key], station), found = once(("weather", file), lambda: _read_alone(file))
-                self._findings.take(found)
+                self.years[key], station, warnings = once(("weather", file), lambda: read_weather(file))
+                self._findings.warnings += warnings
                 self._read[path] = key, station
             if known := self._read[path]:
                 key, station = known
@@ -59,12 +59,8 @@ class WeatherFiles:
         return None
 
 
-def _read_alone(file: File) -> tuple[tuple[Weather, tuple[float, float] | None], Findings]:
-    return read_weather(file, found := Findings()), found
-
-
-def read_weather(file: File, findings: Findings) -> tuple[Weather, tuple[float, float] | None]:
-    """The year, and the station's latitude and longitude if the file gives them."""
+def read_weather(file: File) -> tuple[Weather, tuple[float, float] | None, list[str]]:
+    """The year, the station's latitude and longitude if the file gives them, and warnings."""
     lines = decode(read_bytes(file, MAX_WEATHER_BYTES), file.label).strip().split("\n")
     location = [cell.strip(' "') for cell in lines[0].split(",", 10)]
     if location[0].upper() != "LOCATION":
@@ -94,13 +90,12 @@ def read_weather(file: File, findings: Findings) -> tuple[Weather, tuple[float, 
         "dew_point_c": _filled(dew_point_c, "dew_point_c", file.label, notes),
         "pressure_pa": _filled(pressure_pa, "pressure_pa", file.label, notes),
     }
-    findings.warnings += [f"{file.label} {note}" for note in notes]
     series["dew_point_c"] = np.minimum(series["dew_point_c"], series["dry_bulb_c"])  # air holds no more than that
     place = ", ".join(part[:80] for part in location[1:4] if part.strip("-") and part.isprintable())
     station = [_number(cell) for cell in location[6:8]]
     known = len(station) == 2 and all(abs(degrees) <= 180 for degrees in station)
     year = Weather(place=place, **{name: tuple(values.tolist()) for name, values in series.items()})
-    return year, (station[0], station[1]) if known else None
+    return year, (station[0], station[1]) if known else None, [f"{file.label} {note}" for note in notes]
 
 
 def _number(text: str) -> float:
