@@ -79,9 +79,9 @@ def _orders(decisions: Decisions, cash: Cash, months: list[int]) -> Iterator[Tas
         else:
             # Where lead times bind, an order is late only by the allowance that it makes for installing racks.
             # But resized halls may want an order sooner than it was placed for.
-            is_wanted_sooner = (lot.used or lot.live) < lot.live
-            slack = max(0, slack) if (study.schedule or is_placed) and not is_wanted_sooner else slack
-            delivered = max(lot.ordered, (needed if is_wanted_sooner else leads.needed(package, lot.live)).delivered)
+            wanted = min(lot.used or lot.live, lot.live)
+            slack = max(0, slack) if (study.schedule or is_placed) and wanted == lot.live else slack
+            delivered = max(lot.ordered, leads.needed(package, wanted).delivered)
             task = Task(
                 f"{'Ordered' if is_placed else 'Order'} {package.title or lot.package}",
                 lot.ordered,
